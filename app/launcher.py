@@ -1,0 +1,13 @@
+"""The `fleet-command` executable. Installed as the top-level module `fleet_command`."""
+
+import os
+import sys
+
+
+def main() -> int:
+    """Put the private packages first on the path, so that a project's own `app` or `engine` never shadows them."""
+    sys.path.insert(0, os.path.join(os.path.dirname(__file__), "_fleet_command"))
+    os.environ["FLEET_COMMAND"] = os.path.abspath(sys.argv[0])
+    from app.cli import main as run_command
+
+    return run_command(sys.argv[1:])

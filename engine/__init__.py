@@ -1,0 +1,1 @@
+"""Everything that decides or acts. Each package imports only from those below it."""

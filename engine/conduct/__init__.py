@@ -1,0 +1,1 @@
+"""The conductor: probing, the dispatch rules, and the loop that performs their effects."""

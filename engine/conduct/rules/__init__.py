@@ -1,0 +1,1 @@
+"""The dispatch rules: state + event -> effects. No I/O, no clock."""

@@ -1,0 +1,1 @@
+"""A Director and its members: registry, broker, lifecycle and courier."""

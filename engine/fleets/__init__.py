@@ -1,0 +1,1 @@
+"""Programs that run as lanes: the recipe runner, the starter queues and the lander."""

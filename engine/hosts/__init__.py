@@ -1,0 +1,1 @@
+"""The only code that knows tmux, git, GitHub and the agent CLIs."""

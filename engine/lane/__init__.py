@@ -1,0 +1,1 @@
+"""What a running lane calls: gates, slots, records and hooks."""

@@ -1,0 +1,1 @@
+"""The pure planner: roster + probes + choices -> plan."""

@@ -1,0 +1,1 @@
+"""The run's one report: deduplicated filings, merge order and rendering."""

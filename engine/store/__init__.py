@@ -1,0 +1,1 @@
+"""SQLite, its migrations, the doorbell and locks. Standard library only."""

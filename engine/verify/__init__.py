@@ -1,0 +1,1 @@
+"""Verdicts from artifacts: the evidence checks and the merge audit."""
