@@ -21,7 +21,7 @@ COMMANDS = {
     "status": ("status:status", "show the latest run"),
     "report": ("report:report", "print a run's report"),
     "runs": ("status:runs", "list this repository's runs"),
-    "dismiss": ("report:dismiss", "never show a filing again"),
+    "dismiss": ("filings:dismiss", "never show a filing again"),
     "abandon": ("steer:abandon", "close a hung lane, keep its work and reject it"),
     "replace": ("steer:replace", "give a lane a new member in the same worktree"),
     "resume": ("steer:resume", "restart a dead conductor, or lift a halt"),
@@ -42,7 +42,8 @@ COMMANDS = {
     "hook": ("hook:hook", None),
     "recipe": ("fleets:recipe", None),
     "queue": ("fleets:queue", None),
-    "land": ("fleets:land", None),
+    "checks": ("checks:checks", None),
+    "land": ("land:land", None),
 }
 
 

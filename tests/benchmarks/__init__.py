@@ -1,0 +1,1 @@
+"""`make bench`: each module measures some rows, beside their comparisons."""
