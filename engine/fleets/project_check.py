@@ -1,0 +1,44 @@
+"""The project's own tests: `check` under [repo]."""
+
+import re
+import shlex
+
+from engine.config.model import RepoSettings
+from engine.environment import redact
+from engine.hosts.process import Finished, argv_of, run_captured
+
+CHECK_TIMEOUT_S = 3600
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_FAILING_TEST = re.compile(
+    "|".join(
+        (
+            r"^(?:FAILED|ERROR) ([^\s(\[]+\.py(?:::[^\s\[]+)?)",  # pytest; a test's parameters are one defect
+            r"^(?:FAIL|ERROR): (\w+ \([\w.]+\))",  # unittest
+            r"^--- FAIL: (\S+)",  # go test
+            r"^test (\S+) \.\.\. FAILED",  # cargo test
+            r"^ ?FAIL  ?(\S+\.[cm]?[jt]sx?)\b",  # jest, vitest
+            r"^not ok \d+ (?:- )?([^#\n]*[^#\s]) *$",  # TAP
+        )
+    ),
+    re.MULTILINE,
+)
+
+
+def run_check(settings: RepoSettings, worktree: str) -> Finished | None:
+    """Run the check in `worktree`, which is already set up. None if the project has none."""
+    if not settings.check:
+        return None
+    return run_captured(argv_of(settings.check), worktree, timeout=CHECK_TIMEOUT_S)
+
+
+def check_name(settings: RepoSettings) -> str:
+    """The check as one line, to show."""
+    command = settings.check or ""
+    return redact(" ".join(command.split()) if isinstance(command, str) else shlex.join(command))
+
+
+def failing_tests(finished: Finished) -> list[str]:
+    """The tests that the output of a common runner names as failed, each once, with secrets removed."""
+    output = _COLOUR.sub("", redact(f"{finished.stdout}\n{finished.stderr}")).replace("\r\n", "\n")
+    return list(dict.fromkeys(found[found.lastindex or 0][:200] for found in _FAILING_TEST.finditer(output)))
