@@ -1,0 +1,171 @@
+"""Mirroring panes' screens over one control connection.
+
+tmux does the terminal emulation: an output notice only says that a pane changed, and we capture it. A quiet pane is
+captured at once. A busy one is paused, so that its output is not even sent, and captured on a shared tick until it
+settles. Panes that nobody watches stay paused.
+"""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from engine.hosts.tmux.control import Control, connect, quoted
+
+TICK_S = 0.05
+_CAPTURES_PER_TICK = 3
+"""A quiet pane's allowance. One echoed key often comes as two or three writes."""
+_RECONNECT_S = 0.5
+_NOTICE = re.compile(rb"%(extended-output|pause) (%\d+)|%layout-change ")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """How a pane is to be shown."""
+
+    columns: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Frame:
+    lines: tuple[str, ...]
+    """The screen's rows with their colour sequences. Colour carries from one row to the next."""
+    cursor: tuple[int, int] | None
+    """Column and row, unless it is hidden."""
+
+
+@dataclass
+class _Watched:
+    wanted: Wanted
+    frame: Frame | None = None
+    changed: bool = False
+    """Whether its last capture differed from the one before."""
+    capturing: int = 0
+    spent: int = 0
+
+
+class Mirror:
+    """Calls `on_frame(pane, frame)` when a watched pane looks different. `run` must be running."""
+
+    def __init__(self, socket: str, on_frame: Callable[[str, Frame], None]) -> None:
+        self.socket = socket
+        self._on_frame = on_frame
+        self._control: Control | None = None
+        self._watched: dict[str, _Watched] = {}
+        self._paused: set[str] = set()
+        self._needed = asyncio.Event()
+        self._tick: asyncio.TimerHandle | None = None
+
+    async def run(self) -> None:
+        """Stay connected until cancelled. The server may not exist yet, or die and come back."""
+        while await self._needed.wait():
+            with suppress(OSError):
+                async with connect(self.socket) as control:
+                    await self._serve(control)
+            await asyncio.sleep(_RECONNECT_S)
+
+    def watch(self, panes: Mapping[str, Wanted]) -> None:
+        """Mirror these panes and no others, giving their terminals these sizes."""
+        kept = {pane: old for pane, old in self._watched.items() if panes.get(pane) == old.wanted}
+        self._watched = {pane: kept.get(pane) or _Watched(wanted) for pane, wanted in panes.items()}
+        (self._needed.set if panes else self._needed.clear)()
+        for pane in panes.keys() - kept.keys():
+            self._start(pane)
+
+    def press(self, pane: str, key: str) -> bool:
+        """Press the key that tmux calls `key`. False if the pane is out of reach; the key is then dropped."""
+        return self._input(pane, f"send-keys -t {pane} -- {quoted(key)}")
+
+    def type(self, pane: str, text: str) -> bool:
+        """As `press`, for literal characters."""
+        return self._input(pane, f"send-keys -t {pane} -H {text.encode(errors='replace').hex(' ')}")
+
+    def paste(self, pane: str, text: str) -> bool:
+        """As `type`, but bracketed if the program asks for that."""
+        buffer = f"-b typed{pane[1:]}"
+        return self._input(pane, f"set-buffer {buffer} -- {quoted(text)}", f"paste-buffer -d -p {buffer} -t {pane}")
+
+    def _input(self, pane: str, *commands: str) -> bool:
+        if not (self._control and pane in self._watched and self._watched[pane].frame):
+            return False
+        for command in (f"copy-mode -q -t {pane}", *commands):
+            self._control.send(command)
+        return True
+
+    async def _serve(self, control: Control) -> None:
+        self._control, self._paused = control, set()
+        self._watched = {pane: _Watched(old.wanted) for pane, old in self._watched.items()}
+        try:
+            for pane in self._watched:
+                self._start(pane)
+            async for lines in control.notices():
+                self._notice(lines)
+        finally:
+            self._control = None
+
+    def _notice(self, lines: Iterable[bytes]) -> None:
+        changed = set()
+        for notice in filter(None, map(_NOTICE.match, lines)):
+            if not notice[2]:
+                changed.update(self._watched)
+            elif notice[1] == b"pause":  # tmux pauses a pane itself when we fall behind
+                self._paused.add(notice[2].decode())
+                self._schedule_tick()
+            else:
+                changed.add(notice[2].decode())
+        for pane in changed - self._paused:
+            watched = self._watched.get(pane)
+            if watched and watched.spent < _CAPTURES_PER_TICK:
+                watched.spent += 1
+                self._capture(pane)
+            else:
+                self._set_paused(pane, True)
+            if watched:
+                self._schedule_tick()
+
+    def _schedule_tick(self) -> None:
+        self._tick = self._tick or asyncio.get_running_loop().call_later(TICK_S, self._on_tick)
+
+    def _on_tick(self) -> None:
+        self._tick = None
+        for pane, watched in self._watched.items():
+            if pane not in self._paused:
+                watched.spent = 0
+            elif self._control:
+                self._schedule_tick()
+                if not watched.capturing:
+                    self._set_paused(pane, watched.changed)
+                    self._capture(pane)
+
+    def _start(self, pane: str) -> None:
+        if self._control:
+            wanted = self._watched[pane].wanted
+            self._control.send(f"resize-window -t {pane} -x {wanted.columns} -y {wanted.rows}")
+            self._set_paused(pane, False)
+            self._capture(pane)
+
+    def _set_paused(self, pane: str, paused: bool) -> None:
+        # Never `off` in place of `pause`: that freezes the program on tmux 3.6.
+        if self._control and paused != (pane in self._paused):
+            self._paused ^= {pane}
+            self._control.send(f"refresh-client -A '{pane}:{'pause' if paused else 'continue'}'")
+
+    def _capture(self, pane: str) -> None:
+        assert self._control
+        watched = self._watched[pane]
+        watched.capturing += 1
+        lines: list[str] = []
+
+        def finish(facts: list[str]) -> None:
+            watched.capturing -= 1
+            shown, column, row = facts[0].split(" ")
+            frame = Frame(tuple(lines), (int(column), int(row)) if shown == "1" else None)
+            watched.changed = bool(lines) and frame != watched.frame
+            if watched.changed and self._watched.get(pane) is watched:
+                watched.frame = frame
+                self._on_frame(pane, frame)
+
+        self._control.send(f"capture-pane -p -e -N -t {pane}", lines.extend)
+        self._control.send(f"display-message -p -t {pane} '#{{cursor_flag}} #{{cursor_x}} #{{cursor_y}}'", finish)

@@ -1,0 +1,56 @@
+"""Coloured terminal text as strips. Only colour is obeyed; any other control character is shown."""
+
+import re
+from functools import lru_cache
+
+from rich.ansi import AnsiDecoder
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from engine.text import visible
+
+PLAIN = Style.null()
+
+_COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
+_LINK = re.compile(r"\x1b\]8;[^\x1b]*\x1b\\")
+_LINE_DRAWING = re.compile(r"(\x1b\[[0-9;:]*m)|([\x0e\x0f])|([^\x1b\x0e\x0f]+)")
+_ALTERNATE_CHARACTERS = str.maketrans("`afgjklmnqtuvwxyz{|}~", "◆▒°±┘┐┌└┼─├┤┴┬│≤≥π≠£·")
+_UNDERLINE_COLOUR = "\x1b[58"
+_TAB_STOP = 8
+
+
+@lru_cache(maxsize=2048)
+def _after(style: Style, sequence: str) -> Style:
+    if sequence.startswith(_UNDERLINE_COLOUR):  # Rich would read its numbers as other attributes
+        return style
+    decoder = AnsiDecoder()
+    decoder.style = style
+    decoder.decode_line(sequence)
+    return decoder.style
+
+
+def coloured(line: str, style: Style = PLAIN) -> tuple[Strip, Style]:
+    """`line`, starting in `style`, and the style that it leaves for the next line."""
+    segments: list[Segment] = []
+    for index, part in enumerate(_COLOUR.split(line)):
+        if index % 2:
+            style = _after(style, part)
+        elif part.isprintable():
+            segments += [Segment(part, style)] if part else []
+        else:
+            column = Segment.get_line_length(segments) % _TAB_STOP
+            segments.append(Segment((" " * column + visible(part)).expandtabs(_TAB_STOP)[column:], style))
+    return Strip(segments), style
+
+
+def captured_rows(lines: tuple[str, ...]) -> list[str]:
+    """A tmux capture's rows, less its hyperlinks, and with the line-drawing character set translated."""
+    text = _LINK.sub("", "\n".join(lines))
+    if "\x0e" not in text:
+        return text.split("\n")
+    drawing, parts = False, []
+    for colour, shift, characters in _LINE_DRAWING.findall(text):
+        drawing = shift == "\x0e" if shift else drawing
+        parts.append(colour or (characters.translate(_ALTERNATE_CHARACTERS) if drawing else characters))
+    return "".join(parts).split("\n")
