@@ -1,0 +1,220 @@
+"""The console: it follows one run, and shows the screen of its phase.
+
+Nothing imported here loads pydantic, networkx, git or libtmux, so the first frame does not wait for them.
+"""
+
+import os
+
+os.environ.setdefault("TEXTUAL_FPS", "240")  # Textual reads it on import
+
+import threading
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.message import Message
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from app import themes
+from app.farewell import farewell
+from app.screens.base import RunScreen
+from app.screens.select import SelectScreen
+from engine.errors import UserError
+from engine.hosts.git.repository import Repository
+from engine.store.database import Store
+from widgets import look
+
+if TYPE_CHECKING:
+    from engine.conduct.start import RunOptions
+    from engine.conduct.steering import Steering
+    from engine.conduct.view import RunView
+
+T = TypeVar("T")
+
+_STYLES = Path(__file__).parent.parent / "styles"
+_LONGEST_NOTIFICATION = 600
+_SCREENS = {
+    "select": "select:SelectScreen",
+    "confirm": "authorize:AuthorizeScreen",
+    "dispatch": "monitor:MonitorScreen",
+    "halted": "monitor:MonitorScreen",
+    "done": "report:ReportScreen",
+    "unreported": "ended:EndedScreen",
+}
+
+
+class Call(Message):
+    """Work that a thread hands to the UI."""
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        super().__init__()
+        self.work = work
+
+
+class Console(App[UserError], inherit_bindings=False):
+    """Exits with the error that kept a run from starting, if any."""
+
+    TITLE = "Fleet Command"
+    CSS_PATH = sorted(_STYLES.glob("*.tcss"))
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
+    BINDINGS = [
+        Binding("question_mark", "help", "help", tooltip="Show the keys"),
+        Binding("q", "quit", "quit", tooltip="Quit the console; the run goes on"),
+        Binding("ctrl+q,ctrl+c", "quit", show=False),
+        Binding("ctrl+p", "command_palette", "commands", show=False, tooltip="Open the command palette"),
+        Binding("T", "toggle_theme", "theme", show=False, tooltip="Switch between the dark and the light theme"),
+        Binding("ctrl+z", "suspend_process", "suspend", show=False, tooltip="Suspend the console; the run goes on"),
+    ]
+
+    def __init__(self, repository: Repository, run: int | None, options: "RunOptions") -> None:
+        super().__init__()
+        self.repository = repository
+        self.options = options
+        self.view: RunView | None = None
+        self.animation_level = "none"
+        self._first_run = run
+        self._leave = threading.Event()
+        self._phase_screen: RunScreen = SelectScreen()
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        remembered = themes.remembered_theme()
+        self.theme = remembered if remembered in self.available_themes else themes.DARK.name
+
+    async def on_mount(self) -> None:
+        await self.push_screen(self._phase_screen)
+        self.theme_changed_signal.subscribe(self, lambda theme: themes.remember_theme(theme.name))
+        self.call_after_refresh(self.follow, self._first_run)
+
+    def on_unmount(self) -> None:
+        self._leave.set()
+
+    def follow(self, run: int | None) -> None:
+        """Follow `run`, or a new one."""
+        self.in_background(partial(self._follow, run), refused=self._could_not_follow)
+
+    def _follow(self, run: int | None) -> None:
+        from app.follower import Follower
+        from engine.conduct.start import start_run
+
+        if run is None:
+            with Store() as store:
+                run = start_run(store, self.repository, self.options)
+        Follower(run, self._deliver).follow(self._leave)
+
+    def _could_not_follow(self, error: UserError) -> None:
+        if self.view and self.view.phase == "done":
+            self.refuse(error)
+        else:
+            self.exit(error)
+
+    def _deliver(self, view: "RunView") -> None:
+        _screen_for(view)  # imported here, off the UI's thread
+        self.post_message(Call(partial(self.show, view)))
+
+    def show(self, view: "RunView") -> None:
+        """Take `view` as what is true now."""
+        before, self.view = self.view, view
+        for screen in self.screen_stack:
+            if isinstance(screen, RunScreen) and (screen is not self._phase_screen or self._suits(screen, view)):
+                screen.take(view)
+        if before and before.phase != view.phase == "done" and self.screen is not self._phase_screen:
+            self.notify("The run has ended. Go back to see how.")
+        self.follow_phase()
+
+    def follow_phase(self) -> None:
+        """Bring up the phase's screen, but never from under what the operator has opened."""
+        if self.view and self.screen is self._phase_screen and not self._suits(self._phase_screen, self.view):
+            self._phase_screen = _screen_for(self.view)()
+            self.switch_screen(self._phase_screen)
+
+    def _suits(self, screen: RunScreen, view: "RunView") -> bool:
+        return type(screen) is _screen_for(view) and (screen.view is None or screen.view.run == view.run)
+
+    def in_background(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object] | None = None,
+        refused: Callable[[UserError], object] | None = None,
+    ) -> None:
+        """Do `work` in a thread that quitting does not wait for. `then` and `refused` are called in the UI's."""
+
+        def attempt() -> None:
+            try:
+                result = work()
+            except UserError as error:
+                self.post_message(Call(partial(refused or self.refuse, error)))
+            except Exception as bug:
+                self.post_message(Call(partial(_raise, bug)))
+            else:
+                if then:
+                    self.post_message(Call(partial(then, result)))
+
+        threading.Thread(target=attempt, daemon=True).start()
+
+    def on_call(self, message: Call) -> None:
+        message.work()
+
+    def steer(self, run: int, intent: Callable[["Steering"], object]) -> None:
+        """Record an intent. It may block, and raises UserError if refused."""
+        from engine.conduct.steering import Steering
+
+        with Store() as store:
+            intent(Steering(store, run))
+
+    def refuse(self, error: UserError) -> None:
+        self.notify(str(error), severity="error", timeout=10)
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Notifications quote outside text, so none is ever markup, whatever `markup` says."""
+        shown = look.printable(message[:_LONGEST_NOTIFICATION]) + "…" * (len(message) > _LONGEST_NOTIFICATION)
+        super().notify(shown, title=look.line(title, width=60).plain, severity=severity, timeout=timeout, markup=False)
+
+    def action_help(self) -> None:
+        from app.screens.help import HelpScreen
+
+        self.push_screen(HelpScreen(self.screen))
+
+    def action_toggle_theme(self) -> None:
+        self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        """The palette offers whatever has a key and an explanation."""
+        for node, binding, enabled, tooltip in screen.active_bindings.values():
+            if enabled and tooltip and binding.action != "command_palette":
+                run = partial(self.run_action, binding.action, node)
+                yield SystemCommand(tooltip, f"Key: {self.get_key_display(binding)}", run)
+        yield SystemCommand("Choose a theme", "From all that are installed", self.action_change_theme)
+
+
+def _screen_for(view: "RunView") -> type[RunScreen]:
+    module, name = _SCREENS["unreported" if view.phase == "done" and not view.has_report else view.phase].split(":")
+    screen: type[RunScreen] = getattr(import_module(f"app.screens.{module}"), name)
+    return screen
+
+
+def _raise(bug: Exception) -> None:
+    raise bug
+
+
+def open_console(repository: Repository, run: int | None, options: "RunOptions") -> None:
+    """Show `run`, or start one, until the operator quits; then say how things stand."""
+    console = Console(repository, run, options)
+    if error := console.run():
+        raise error
+    if console.return_code:
+        raise UserError("The console failed; the run is not affected.", "`fleet-command` opens it again.")
+    print(look.printable(farewell(repository, console.view)))

@@ -1,0 +1,60 @@
+"""Following a run from outside the UI's thread."""
+
+import fcntl
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from engine.conduct.runs import attend, conductor_lock, load_view, run_topic
+from engine.conduct.view import RunView
+from engine.store.database import Store
+
+_SHORTEST_GAP_S = 0.03
+_LOST_RING_S = 30.0
+
+
+class Follower:
+    """Hands each new view of a run to `deliver`, woken by the doorbell or by the conductor's death."""
+
+    def __init__(self, run: int, deliver: Callable[[RunView], None]) -> None:
+        self._run = run
+        self._deliver = deliver
+        self._mourner: threading.Thread | None = None
+
+    def follow(self, leave: threading.Event) -> None:
+        """Attend the run until it is done, or until `leave` is set and the bell next rings."""
+        with ExitStack() as stack:
+            store = stack.enter_context(Store())
+            bell = stack.enter_context(store.listen(run_topic(self._run)))
+            attendance = attend(store, self._run)
+            last = None
+            while not leave.is_set():
+                if attendance.fd < 0 and attendance.acquire(timeout=0.05):  # another console may be attending
+                    stack.callback(attendance.release)
+                began = time.monotonic()
+                view = load_view(store, self._run)
+                if view != last:
+                    self._deliver(last := view)
+                if view.phase == "done":
+                    return
+                if view.conductor_pid:
+                    self._watch_conductor(store)
+                # The rings of a burst meanwhile become one, and a large run gets at most a third of a core.
+                leave.wait(max(_SHORTEST_GAP_S, 2 * (time.monotonic() - began)))
+                bell.wait(_LOST_RING_S)
+
+    def _watch_conductor(self, store: Store) -> None:
+        if self._mourner is None:
+            self._mourner = threading.Thread(
+                target=self._ring_at_death, args=(conductor_lock(store, self._run).path,), daemon=True
+            )
+            self._mourner.start()
+
+    def _ring_at_death(self, lock: str) -> None:
+        """A death rings nothing, but frees the conductor's lock. A shared lock does not pass for a conductor."""
+        with open(lock) as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+        self._mourner = None
+        with Store() as store:
+            store.ring(run_topic(self._run))
