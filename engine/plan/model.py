@@ -7,6 +7,19 @@ from pydantic import Field
 from engine.config.model import Budget, Command, Frozen, Stage
 from engine.limits import SLOTS_PER_FLEET
 
+CI_TRUST = "ci-trust"
+CI_ONLY, DEGRADED, TRIM = "ci-only", "degraded", "trim"
+SCHEDULE, REPROBE, SKIP = "schedule", "reprobe", "skip"
+MEANINGS = {
+    CI_ONLY: "run the trust fleet alone",
+    DEGRADED: "go on, with every later verdict labelled degraded",
+    TRIM: "drop the fleets that lean on CI",
+    SCHEDULE: "run it anyway",
+    REPROBE: "probe it again at its wave, and run it if there is work",
+    SKIP: "leave it out",
+}
+"""What each option of a fork does."""
+
 
 class QueueItem(Frozen):
     id: str
