@@ -1,0 +1,116 @@
+"""Who collides on what, what follows from it, and the merge order."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from engine.plan.model import Collision, Contention, Plan
+from engine.text import count
+from widgets import look
+
+_MOST_SHOWN = 40
+_MOST_NAMED = 6
+_NAME_WIDTH = 18
+_CLASS_WIDTH = 10
+_ROOM_FOR_SURFACE = 24
+_STYLES = {
+    Collision.REGION: look.WARN,
+    Collision.SEQUENCE: look.WARN,
+    Collision.GENERATED: "$text-secondary",
+    Collision.FILING: look.ACTIVE,
+}
+
+
+class ContentionMap(VerticalScroll):
+    """A column per fleet and a row per collision where that fits, else a list."""
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel padded")
+        self.border_title = "Contention"
+        self._plan: Plan | None = None
+        self._map = Static()
+
+    def compose(self) -> ComposeResult:
+        yield self._map
+
+    def show(self, plan: Plan) -> None:
+        self._plan = plan
+        self.border_subtitle = count(len(plan.contention), "collision")
+        self._draw()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def _draw(self) -> None:
+        if not (plan := self._plan):
+            return
+        shown = plan.contention[:_MOST_SHOWN]
+        involved = {fleet for each in shown for fleet in each.fleets}
+        names = {lane.fleet: _short(lane.fleet) for lane in plan.lanes if lane.fleet in involved}
+        if not shown:
+            lines = [Content.styled("✓ No two lanes collide.", look.GOOD)]
+        elif _CLASS_WIDTH + sum(cell_len(name) + 2 for name in names.values()) + _ROOM_FOR_SURFACE <= self.size.width:
+            lines = _matrix(shown, names, self.size.width - 1)
+        else:
+            lines = [describe(each) for each in shown]
+        if more := len(plan.contention) - len(shown):
+            lines.append(Content.styled(f"and {more} more; enter on a fleet lists its own", look.MUTED))
+        if plan.merge_order:
+            lines.append(Content("\n" * self.screen.has_class("-tall")) + _merge_order(plan))
+        if (content := Content("\n").join(lines)) != self._map.content:
+            self._map.update(content)
+
+
+def describe(contention: Contention) -> Content:
+    """One collision in words."""
+    fleets = [look.line(fleet, "bold", 40) for fleet in contention.fleets[:_MOST_NAMED]]
+    if more := len(contention.fleets) - len(fleets):
+        fleets.append(Content(f"{more} more"))
+    return Content.assemble(
+        (f"{contention.collision} ", _STYLES[contention.collision]),
+        Content.styled(" × ", look.MUTED).join(fleets),
+        " ",
+        look.line(contention.surface, width=120),
+        look.line(f" → {contention.resolution}", look.MUTED, 200),
+    )
+
+
+def _short(fleet: str) -> str:
+    return look.line(fleet.removesuffix("-fleet"), width=_NAME_WIDTH).plain
+
+
+def _matrix(contention: Sequence[Contention], names: dict[str, str], width: int) -> list[Content]:
+    heading = Content(" " * _CLASS_WIDTH) + Content("  ").join(Content.styled(name, "bold") for name in names.values())
+    indent = heading.cell_length + 2
+    lines = [heading]
+    for each in contention:
+        columns = [column for column, fleet in enumerate(names) if fleet in each.fleets]
+        track = Content.styled(each.collision.ljust(_CLASS_WIDTH), _STYLES[each.collision])
+        for column, name in enumerate(names.values()):
+            left = (cell_len(name) - 1) // 2
+            before = "─" if columns[0] < column <= columns[-1] else " "
+            after = "─" if columns[0] <= column < columns[-1] else " "
+            point = "●" if column in columns else before
+            track += Content.styled(before * left + point + after * (cell_len(name) - left + 1), _STYLES[each.collision])
+        surface = look.line(each.surface, width=120)
+        outcome = look.line(f"→ {each.resolution}", look.MUTED, 200)
+        together = Content.assemble(surface, " ", outcome)
+        parts = [together] if together.cell_length <= width - indent else [surface, outcome]
+        first, *rest = (line for part in parts for line in part.wrap(width - indent))
+        lines += [track + first, *(line.pad_left(indent) for line in rest)]
+    return lines
+
+
+def _merge_order(plan: Plan) -> Content:
+    steps = [
+        Content.assemble(
+            look.line(merge.fleet, width=40),
+            *(look.line(f" ↻ {step.path}", _STYLES[Collision.GENERATED], 60) for step in merge.regenerate),
+        )
+        for merge in plan.merge_order
+    ]
+    return Content.styled("merge order ", look.GOOD) + Content.styled(" ▸ ", look.FAINT).join(steps)
