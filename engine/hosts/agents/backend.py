@@ -36,6 +36,10 @@ class LaunchRequest(NamedTuple):
     may_merge: bool = False
     resume_from: str | None = None
     """The folder of a crashed member whose conversation this one continues."""
+    readable: tuple[str, ...] = ()
+    """Folders outside `cwd` that an agent reads without asking: a skill's own."""
+    writable: tuple[str, ...] = ()
+    """Folders outside `cwd` that an agent works in as it does there: a lane's workspace."""
 
 
 class Launch(NamedTuple):
