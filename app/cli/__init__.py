@@ -98,6 +98,7 @@ def _run(argv: list[str]) -> int:
         print(f"fleet-command {version('fleet-command')}")
         return 0
     args = build_parser(argv[:1] if argv[0] in COMMANDS else public_commands()).parse_args(argv)
+    args.typed = argv
     return args.handler(args) or 0
 
 

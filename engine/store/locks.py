@@ -14,12 +14,13 @@ class Lock:
         self.path = path
         self.fd = -1
 
-    def acquire(self, timeout: float | None = None) -> bool:
-        """Take the lock, or return False after `timeout` seconds."""
+    def acquire(self, timeout: float | None = None, *, shared: bool = False) -> bool:
+        """Take the lock, or return False after `timeout` seconds. Shared holders keep out only an exclusive one."""
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
         fd = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
         deadline = time.monotonic() + (timeout or 0)
-        while not _take(fd, fcntl.LOCK_EX | (0 if timeout is None else fcntl.LOCK_NB)):
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        while not _take(fd, mode | (0 if timeout is None else fcntl.LOCK_NB)):
             if time.monotonic() >= deadline:
                 os.close(fd)
                 return False
@@ -34,7 +35,7 @@ class Lock:
         self.fd = -1
 
     def held(self) -> bool:
-        """Whether anyone holds it now. A look takes the lock for an instant, so acquire with a short time-out."""
+        """Whether anyone holds it exclusively. A look takes the lock for an instant, so acquire with a time-out."""
         try:
             fd = os.open(self.path, os.O_RDONLY)
         except FileNotFoundError:
@@ -43,6 +44,12 @@ class Lock:
             return not _take(fd, fcntl.LOCK_SH | fcntl.LOCK_NB)
         finally:
             os.close(fd)
+
+    def vacant(self, timeout: float = 0) -> bool:
+        """Whether every holder, shared ones too, is gone within `timeout` seconds."""
+        if taken := self.acquire(timeout):
+            self.release()
+        return taken
 
     def __enter__(self) -> "Lock":
         self.acquire()

@@ -1,0 +1,80 @@
+"""`fleet create|list|capture|delete`: crews made by hand."""
+
+import time
+from argparse import ArgumentParser, Namespace
+
+from app.cli.common import action, actions, emit, table
+from app.cli.crews import add_lines, crew_action, director_by_hand, text
+from engine.crew import broker, registry
+from engine.errors import UserError
+from engine.store.database import Store
+from engine.text import duration
+
+_STREAM_EXIT_S = 5.0
+
+
+def fleet(parser: ArgumentParser) -> None:
+    group = actions(parser)
+    creating = action(group, "create", _create, "register this tmux pane as the Director of a new fleet")
+    creating.add_argument("--name", required=True, type=text)
+    creating.add_argument("--backend", required=True, help="what members inherit: claude, codex, opencode or command")
+    action(group, "list", _list, "list the fleets that have not been deleted")
+    add_lines(crew_action(group, "capture", _capture, "print the last lines of every member's pane"))
+    crew_action(group, "delete", _delete, "deregister the fleet, closing no pane")
+
+
+def _create(args: Namespace) -> None:
+    from engine.crew.lifecycle import create_crew
+
+    with Store() as store:
+        director = create_crew(store, args.name, args.backend)
+    said = f"Created fleet {director.crew}. This pane is its Director, member {director.id}."
+    emit(args, {"fleet": director.crew, "director": director.id}, said)
+
+
+def _list(args: Namespace) -> None:
+    with Store() as store:
+        crews = registry.crews(store)
+    keys = ("fleet", "name", "director", "backend", "members", "created_at", "socket")
+    rows = [(crew.id, crew.name, crew.director.id, crew.director.backend, crew.size) for crew in crews]
+    pairs = list(zip(rows, crews, strict=True))
+    emit(
+        args,
+        [dict(zip(keys, (*row, crew.created_at, crew.director.socket), strict=True)) for row, crew in pairs],
+        table(
+            ["ID", "NAME", "DIRECTOR", "BACKEND", "MEMBERS", "AGE"],
+            [(*row, duration(time.time() - crew.created_at)) for row, crew in pairs],
+        ),
+    )
+
+
+def _capture(args: Namespace) -> None:
+    from engine.crew.inspection import capture
+
+    documents, sections = [], []
+    with Store() as store:
+        caller = registry.caller(store, args.as_id)
+        for member in registry.members(store, caller.crew)[1:]:
+            shown = failure = None
+            try:
+                shown = capture(store, member, args.lines, by_director=caller.is_director)
+            except UserError as error:
+                failure = error.cause
+            documents.append({"member": member.id, "name": member.name, "text": shown, "error": failure})
+            sections.append(f"== {member} ==\n{f'Not captured: {failure}' if failure else shown}")
+    emit(args, documents, "\n\n".join(sections))
+
+
+def _delete(args: Namespace) -> None:
+    from engine.crew.lifecycle import delete_crew
+
+    with Store() as store:
+        director = director_by_hand(store, args)
+        running = delete_crew(store, director)
+        stream_closed = broker.listening_lock(store, director.id).vacant(_STREAM_EXIT_S)
+    left = [{"member": member.id, "name": member.name, "pane": member.pane} for member in running]
+    lines = [f"Deleted fleet {director.crew}."]
+    lines += [f"Left running: {member} in pane {member.pane}." for member in running]
+    if not stream_closed:
+        lines.append("Its stream has not ended yet; it will once its output is read.")
+    emit(args, {"fleet": director.crew, "left_running": left, "stream_closed": stream_closed}, "\n".join(lines))

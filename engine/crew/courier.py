@@ -1,0 +1,111 @@
+"""The one process per crew that types previews. The body stays in the inbox; the pane gets a line that says to poll."""
+
+import shlex
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from engine import environment
+from engine.crew import keyboard, placing, registry
+from engine.crew.broker import listening_lock
+from engine.crew.registry import Member
+from engine.crew.summons import courier_lock, courier_topic
+from engine.errors import UserError
+from engine.hosts.agents.registry import backend_named
+from engine.hosts.tmux import panes
+from engine.store.database import FALLBACK_POLL_S, Store
+from engine.text import count, one_line
+
+REMIND_AFTER_S = 120.0
+"""Only an ack proves delivery, so an idle agent that has given none is told again."""
+MOST_PREVIEWS = 3
+_RETRY_S = 0.5
+"""While a preview is held. A person's pause and some hosts' states ring no bell."""
+_TAKEOVER_S = 0.2
+_AT_ONCE = 16
+
+
+def serve(store: Store, crew: int) -> None:
+    """Deliver until no member could need it. Returns at once if the crew has a courier already."""
+    lock = courier_lock(store, crew)
+    while lock.acquire(_TAKEOVER_S):
+        try:
+            _deliver_while_needed(store, crew)
+        finally:
+            lock.release()
+        # A creator who saw the lock held just now started no other courier.
+        if not _reachable(store, crew):
+            return
+
+
+def _deliver_while_needed(store: Store, crew: int) -> None:
+    with store.listen(courier_topic(crew), registry.crew_topic(crew)) as bell, ThreadPoolExecutor(_AT_ONCE) as pool:
+        while reachable := _reachable(store, crew):
+            due = [member for member in reachable if member.pane and _due(store, member)]
+            delivered = list(pool.map(partial(_deliver, store.home), due))
+            bell.wait(FALLBACK_POLL_S if all(delivered) else _RETRY_S)
+
+
+def _reachable(store: Store, crew: int) -> list[Member]:
+    """The members that get previews, and whose programs run or are about to."""
+    wanting = [member for member in registry.members(store, crew) if member.previewed and member.exit_code is None]
+    live = panes.list_panes(wanting[0].socket) if wanting else {}
+    return [
+        member
+        for member in wanting
+        if ((pane := placing.pane_of(member)) in live and not live[pane].dead)
+        or (not pane and _being_placed(store, member))
+    ]
+
+
+def _being_placed(store: Store, member: Member) -> bool:
+    if registry.pane_lock(store, member.id).held():
+        return True
+    return bool((since := registry.find_member(store, member.id)) and since.pane)
+
+
+def _due(store: Store, member: Member) -> list[tuple[int, int]]:
+    """The id and sender of each message that the member has yet to be told of."""
+    stale = time.time() - REMIND_AFTER_S if backend_named(member.backend).is_agent else 0
+    return store.db.execute(
+        """SELECT id, sender FROM messages WHERE recipient = ? AND acked_at IS NULL
+        AND (noticed_at IS NULL OR (noticed_at < ? AND previews < ?)) ORDER BY id""",
+        (member.id, stale, MOST_PREVIEWS),
+    ).fetchall()
+
+
+def _deliver(home: str, member: Member) -> bool:
+    """Preview what is due, or record why it is held."""
+    with Store(home) as store:
+        try:
+            with placing.holding(store, member, _RETRY_S) as current:
+                held = _preview(store, registry.living(current))
+        except UserError as error:
+            held = error.cause
+        store.db.execute("UPDATE members SET held = ?1 WHERE id = ?2 AND held IS NOT ?1", (held, member.id))
+    return held is None
+
+
+def _preview(store: Store, member: Member) -> str | None:
+    if not member.ready:
+        return "it has not said ready"
+    if not listening_lock(store, member.id).vacant():
+        return "it is waiting in a poll"
+    if cause := keyboard.obstacle(member):
+        return cause
+    if due := _due(store, member):
+        keyboard.escape(store, member)
+        keyboard.submit(store, member, preview_line(due))
+        store.db.execute(
+            """UPDATE messages SET noticed_at = ?, previews = previews + 1
+            WHERE recipient = ? AND acked_at IS NULL AND id <= ?""",
+            (time.time(), member.id, due[-1][0]),
+        )
+    return None
+
+
+def preview_line(due: list[tuple[int, int]]) -> str:
+    """Holds nothing that a sender wrote: a host takes a typed line as the human's own word."""
+    id, sender = due[-1]
+    news = f"{count(len(due), 'message')} waiting, the latest is {id} from member {sender}"
+    return f"Fleet Command: {news}. Run {one_line(shlex.quote(environment.executable()))} message poll"

@@ -1,0 +1,76 @@
+"""Where a crew's panes are: opening one for a member, and ending it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from engine import environment
+from engine.crew import registry
+from engine.crew.registry import Member
+from engine.crew.summons import anonymous_environment
+from engine.errors import UserError
+from engine.hosts.tmux import panes, placement, private
+from engine.hosts.tmux.command import OwnedPane, PaneGone
+from engine.store.database import Store
+
+CONTENTION_S = 5.0
+
+
+def pane_of(member: Member) -> OwnedPane | None:
+    """None for a pending placement and for a run's Director."""
+    return OwnedPane(member.socket, member.pane, member.mark) if member.pane and member.mark else None
+
+
+def placed(member: Member) -> OwnedPane:
+    if pane := pane_of(member):
+        return pane
+    raise PaneGone(f"The {member} has no pane.")
+
+
+@contextmanager
+def holding(store: Store, member: Member, timeout: float = CONTENTION_S) -> Iterator[Member]:
+    """Hold the member's pane lock, and give the member as it is by then."""
+    lock = registry.pane_lock(store, member.id)
+    if not lock.acquire(timeout):
+        raise UserError(f"The pane of {member} is still in use, so nothing was changed.", "Try again.")
+    try:
+        yield registry.get_member(store, member.id)
+    finally:
+        lock.release()
+
+
+def identity_variables(store: Store, member: Member) -> dict[str, str]:
+    """In the environment of everything that the member starts."""
+    return {environment.HOME: store.home, environment.MEMBER: str(member.id)}
+
+
+def open_pane(store: Store, director: Member, member: Member) -> OwnedPane:
+    """A pane running the member's keeper. The caller holds the Director's lock."""
+    keeper = [environment.executable(), "pane", "keep", os.path.join(store.home, ""), str(member.id)]
+    live = panes.list_panes(director.socket)
+    if director.private:
+        if not live:
+            on_death = [environment.executable(), "pane", "died", store.home, str(director.crew)]
+            private.start(director.socket, anonymous_environment(store), on_death)
+        return placement.open_window(director.socket, f"={private.SESSION}", member.name, keeper)
+    ours = {pane: live[pane] for mate in registry.members(store, director.crew) if (pane := pane_of(mate)) in live}
+    if not ours:
+        raise UserError(
+            f"Fleet {director.crew} has no pane left to put a member beside.",
+            "Its tmux server may have restarted. Run `fleet-command fleet create` in a live pane.",
+        )
+    return placement.open_beside(ours, member.name, keeper)
+
+
+def end_pane(store: Store, member: Member) -> None:
+    """Kill the member's pane, if it is still its own, and every process that it started. May be repeated."""
+    from engine.hosts.tmux import processes
+
+    if not (pane := pane_of(member)):
+        return
+    facts = panes.list_panes(member.socket).get(pane)
+    marks = identity_variables(store, member)
+    started = processes.started_by(facts.pid if facts and not facts.dead else None, marks)
+    placement.close(pane)
+    if survivors := processes.end(started, marks):
+        raise UserError(f"These processes of {member} would not end: {', '.join(map(str, survivors))}.")
