@@ -115,3 +115,5 @@ class Assignment(Frozen):
     """Every generated path that the roster declares."""
     dismissed: list[str] = []
     """Fingerprints of the filings that the operator dismissed."""
+    filed: list[str] = []
+    """Fingerprints of what this fleet filed in earlier runs."""

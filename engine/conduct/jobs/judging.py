@@ -1,0 +1,58 @@
+"""Verifying lanes and auditing merges, one at a time."""
+
+from engine.conduct.jobs.desk import Desk
+from engine.conduct.jobs.evidence import evidence_of, started_lanes
+from engine.conduct.ledger import dump
+from engine.conduct.rules import effects, events
+from engine.conduct.rules.state import Lane, Run
+from engine.config.model import Stage
+from engine.report.history import remember_lane
+from engine.verify.audit import audit_merges
+from engine.verify.baseline import Baseline
+from engine.verify.lanes import verify_lane, with_audit
+from engine.verify.model import Audit, LaneResult, Verdict
+
+
+def verify(desk: Desk, job: effects.Verify) -> events.Verified:
+    with desk.shared.judging:
+        state = desk.state()
+        lane = state.lanes[job.fleet]
+        # Only the lander may move others' work; the boundary's audit looks at every lane again.
+        found = _audit(desk, state, started_lanes(state) if lane.stage is Stage.LAND else [lane])
+        result = verify_lane(desk.need("baseline", Baseline), evidence_of(desk, lane), found)
+        return events.Verified(judgement=_keep(desk, lane, result), violations=found.violations)
+
+
+def could_not_verify(desk: Desk, job: effects.Verify, why: str) -> events.Verified:
+    result = LaneResult(fleet=job.fleet, verdict=Verdict.UNVERIFIABLE, reason=f"The checks could not be made: {why}")
+    return events.Verified(judgement=_keep(desk, desk.state().lanes[job.fleet], result))
+
+
+def audit(desk: Desk, _: effects.AuditMerges) -> events.Audited:
+    """A later audit can change an earlier verdict, either way."""
+    with desk.shared.judging:
+        state = desk.state()
+        found = _audit(desk, state, started_lanes(state))
+        desk.put("audit", dump(found))
+        judgements = []
+        for fleet, result in desk.by_fleet("result", LaneResult).items():
+            revised = with_audit(result, found) if result.checks else result
+            judgements.append(_judgement(result) if revised == result else _keep(desk, state.lanes[fleet], revised))
+        return events.Audited(judgements=judgements, violations=found.violations)
+
+
+def _audit(desk: Desk, state: Run, lanes: list[Lane]) -> Audit:
+    generated = {path for fleet in desk.setup.config.fleets for path in fleet.generates}
+    evidence = [evidence_of(desk, lane, with_filings=False) for lane in lanes]
+    return audit_merges(desk.need("baseline", Baseline), evidence, generated, state.exempt)
+
+
+def _keep(desk: Desk, lane: Lane, result: LaneResult) -> events.Judgement:
+    with desk.store.transaction():
+        desk.put("result", dump(result), lane.fleet)
+        remember_lane(desk.store, desk.repo, desk.run, lane.wave, result)
+    return _judgement(result)
+
+
+def _judgement(result: LaneResult) -> events.Judgement:
+    return events.Judgement(result.fleet, result.verdict, result.reason)

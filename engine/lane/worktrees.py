@@ -1,0 +1,43 @@
+"""A worktree that is ready to work in."""
+
+import glob
+import os
+import shutil
+import threading
+
+from engine.config.model import RepoSettings
+from engine.errors import UserError
+from engine.hosts.git.worktrees import add_worktree, bring_hooks
+from engine.hosts.process import argv_of, run_captured
+
+
+def prepare_worktree(
+    root: str,
+    path: str,
+    commit: str,
+    settings: RepoSettings,
+    branch: str | None = None,
+    cancel: threading.Event | None = None,
+) -> None:
+    """Add it, then furnish it."""
+    add_worktree(root, path, commit, branch)
+    furnish_worktree(root, path, settings, cancel)
+
+
+def furnish_worktree(root: str, path: str, settings: RepoSettings, cancel: threading.Event | None = None) -> None:
+    """Bring the user's hooks and the `copy` files, then run `setup`."""
+    bring_hooks(root, path)
+    for pattern in settings.copied:
+        literal = [pattern] if os.path.exists(os.path.join(root, pattern)) else []
+        for name in literal or glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True):
+            _copy(os.path.join(root, name), os.path.join(path, name))
+    if settings.setup and not (setup := run_captured(argv_of(settings.setup), path, cancel=cancel)).ok:
+        raise UserError(f"repo.setup {setup.failure()}")
+
+
+def _copy(source: str, target: str) -> None:
+    os.makedirs(os.path.dirname(target.rstrip(os.sep)), exist_ok=True)
+    if os.path.isdir(source):
+        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+    else:
+        shutil.copy2(source, target)
