@@ -60,6 +60,10 @@ def in_slot(argv: Sequence[str]) -> list[str]:
     return [environment.executable(), "lane", "slot", "--", *argv]
 
 
+def admit() -> None:
+    _call("lane", "admit")
+
+
 def release() -> None:
     _call("lane", "release")
 

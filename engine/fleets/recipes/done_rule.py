@@ -1,0 +1,66 @@
+"""An item is done when the diff is not empty, its findings are fewer, and `repo.check` passes if set."""
+
+from collections import Counter
+
+from engine.config.model import Frozen
+from engine.errors import UserError
+from engine.fleets.project_check import check_name, failing_tests, run_check
+from engine.fleets.recipes import pane
+from engine.fleets.recipes.findings import Finding
+from engine.fleets.recipes.jobs import Order, job_file, save
+from engine.hosts.git.attempts import Attempt
+from engine.store.locks import Lock
+
+
+class NotDone(UserError):
+    """The fix had a fair try, and its result fails the rule."""
+
+
+class Baseline(Frozen):
+    red: bool
+    failing: list[str]
+
+
+def findings_fixed(asked: list[Finding], before: list[Finding], after: list[Finding]) -> list[Finding]:
+    """Those of `asked` that are gone. Raises NotDone unless they outnumber the findings that the fix brought."""
+    was, now = (Counter(finding.kind for finding in found) for found in (before, after))
+    gone, still_there = was - now, {finding.fingerprint for finding in after}
+    fixed = []
+    for finding in sorted(asked, key=lambda finding: finding.fingerprint in still_there):
+        if gone[finding.kind] > 0:
+            gone[finding.kind] -= 1
+            fixed.append(finding)
+    if len(fixed) <= (added := (now - was).total()):
+        raise NotDone(f"The findings are no fewer: {len(fixed)} went and {added} came.")
+    return fixed
+
+
+def tests_verdict(order: Order, attempt: Attempt) -> str:
+    """What `repo.check` says of the worktree, which may be rewound afterwards. Raises NotDone if the fix broke it."""
+    settings = order.assignment.repo
+    name = f"`{check_name(settings)}`"
+    if settings.check:
+        pane.step(order.job.name, f"running {name}")
+    if not (done := run_check(settings, order.worktree)):
+        return "no tests ran"
+    if done.ok:
+        return f"{name} passes"
+    baseline = _baseline(order, attempt)
+    if not baseline.red:
+        raise NotDone(f"With the fix, {name} {done.failure()}")
+    if baseline.failing and (broken := [test for test in failing_tests(done) if test not in baseline.failing]):
+        raise NotDone(f"{name} was red already, but the fix also breaks {', '.join(broken[:5])}.")
+    return f"degraded: {name} is red on the base too"
+
+
+def _baseline(order: Order, attempt: Attempt) -> Baseline:
+    """The check without the fix. It runs only after a failure, and once for all items."""
+    file = job_file(order.assignment, attempt.start, "check.json")
+    with Lock(f"{file}.lock"):
+        if not file.exists():
+            pane.step(order.job.name, "it is red; running it without the fix")
+            attempt.rewind()
+            done = run_check(order.assignment.repo, order.worktree)
+            assert done
+            save(file, Baseline(red=not done.ok, failing=failing_tests(done)))
+    return Baseline.model_validate_json(file.read_bytes())

@@ -1,0 +1,64 @@
+"""What a queue reports."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from engine.lane.documents import Filing
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(slots=True)
+class Finding:
+    title: str
+    path: str | None = None
+    line: int | None = None
+    column: int | None = None
+    rule: str | None = None
+    body: str | None = None
+    fixable: bool = True
+    """False to have it filed, not handed to the fix."""
+    confirm: bool = False
+    """True to have it ticked by itself in the gate."""
+    source: str = ""
+    """The line that it points at."""
+    fingerprint: str = ""
+    """Survives moved lines."""
+
+    @property
+    def place(self) -> str:
+        """`path:line`, as far as known."""
+        return f"{self.path}:{self.line}" if self.path and self.line else self.path or ""
+
+    @property
+    def kind(self) -> tuple[str | None, str | None, str]:
+        """What stays the same when its own line is edited."""
+        return self.path, self.rule, self.title
+
+    def describe(self) -> str:
+        return "  ".join(filter(None, (self.place, self.rule, self.title)))
+
+    def filing(self, remark: str = "") -> Filing:
+        body = "\n\n".join(filter(None, (self.body, remark))) or None
+        return Filing(title=self.title, path=self.path, line=self.line, rule=self.rule, body=body)
+
+
+@dataclass(frozen=True)
+class Queue:
+    findings: list[Finding]
+    note: str = ""
+    """Why it is empty, if it says."""
+
+
+def grouped(findings: Iterable[Finding], key: Callable[[Finding], Key]) -> dict[Key, list[Finding]]:
+    """`findings` by `key`, in order of first appearance."""
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[key(finding)].append(finding)
+    return dict(groups)
+
+
+def files_of(findings: Iterable[Finding]) -> list[str]:
+    return sorted({finding.path for finding in findings if finding.path})

@@ -1,0 +1,92 @@
+"""A recipe's lane: read the queue, present the gate, work what was ticked."""
+
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+from engine.config.model import Frozen
+from engine.environment import executable
+from engine.fleets import client
+from engine.fleets.recipes import pane, records
+from engine.fleets.recipes.agenda import Action, Agenda, Item, read_agenda
+from engine.fleets.recipes.gate_text import gate_text
+from engine.fleets.recipes.jobs import Job, Order, Outcome, job_file, make_jobs, save
+from engine.fleets.recipes.worktrees import WorktreePool
+from engine.lane.documents import Assignment, Status
+from engine.text import count
+
+
+class Ticked(Frozen):
+    items: list[Item]
+
+
+def run_lane(concurrency: int) -> None:
+    assignment = client.await_assignment()
+    pane.say("▸", pane.BOLD, assignment.fleet, f"reading the queue at {assignment.base[:12]}")
+    agenda = read_agenda(assignment, os.getcwd())
+    approved = _approved(agenda, assignment)
+    assignment = client.take_messages() or assignment
+    if approved:
+        _write_up([item for item in approved if item.action is not Action.FIX], assignment)
+        _fix_all([item for item in approved if item.action is Action.FIX], assignment, concurrency)
+        # Still open, so that the report lists them as seen before.
+        client.file([finding.filing() for finding in agenda.sifted.filed])
+        if agenda.left_over:
+            records.record_left_over(assignment, agenda.left_over)
+    pane.say("■", pane.BOLD, assignment.fleet, "finished" if approved else f"nothing to do. {agenda.note}")
+    client.done(quiet=not approved)
+
+
+def _approved(agenda: Agenda, assignment: Assignment) -> list[Item]:
+    """What the human ticked. The answer is kept, so a member that replaces this one does not ask again."""
+    file = job_file(assignment, "gate", "answer.json")
+    if file.exists():
+        pane.step("gate", "carrying on with what was ticked before")
+        return Ticked.model_validate_json(file.read_bytes()).items
+    if not agenda.items:
+        return []
+    for item in agenda.items:
+        pane.say("○", pane.CYAN, item.id, item.label)
+    pane.say("?", pane.YELLOW, "gate", f"{count(len(agenda.items), 'item')} for you to tick")
+    labels = {item.id: item.label for item in agenda.items}
+    answer = client.gate(gate_text(agenda, assignment), items=labels, admit=False)
+    approved = [item for item in agenda.items if item.id in answer.items]
+    save(file, Ticked(items=approved))
+    pane.step("gate", f"{len(approved)} of {len(agenda.items)} ticked")
+    return approved
+
+
+def _write_up(items: list[Item], assignment: Assignment) -> None:
+    """Filing takes a moment, so one turn in the pool serves all of it."""
+    if not items:
+        return
+    client.admit()
+    for item in items:
+        (records.record_listed if item.action is Action.LIST else records.record_filed)(assignment, item)
+    client.release()
+
+
+def _fix_all(items: list[Item], assignment: Assignment, concurrency: int) -> None:
+    pool = WorktreePool(assignment.workspace)
+
+    def fix(job: Job) -> None:
+        with pool.lend() as worktree:
+            outcome = _outcome(Order(assignment=assignment, job=job, worktree=worktree))
+        records.record_job(assignment, job, outcome)
+
+    with ThreadPoolExecutor(concurrency) as threads:
+        list(threads.map(fix, make_jobs(items, assignment)))
+
+
+def _outcome(order: Order) -> Outcome:
+    if len(order.job.stands_on) > 1:
+        refs = ", ".join(ref.ref for ref in order.job.stands_on)
+        return Outcome(status=Status.BLOCKED, detail=f"Several branches changed its files: {refs}. Land them first.")
+    result = job_file(order.assignment, order.job.name, "outcome.json")
+    if not result.exists():
+        save(file := job_file(order.assignment, order.job.name, "order.json"), order)
+        pane.step(order.job.name, "asking for a slot")
+        code = subprocess.call(client.in_slot([executable(), "recipe", "--work", str(file)]), stdin=subprocess.DEVNULL)
+        if not result.exists():
+            return Outcome(status=Status.FAILED, detail=f"Its worker ended with {code}; see the log.", tried=False)
+    return Outcome.model_validate_json(result.read_bytes())

@@ -1,0 +1,69 @@
+"""What earlier runs have dealt with. A branch's record notes its findings, and comes back in `merge_order`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.fleets.recipes.findings import Finding
+from engine.lane.documents import Assignment, Mergeable
+from engine.text import count
+
+_FIXES = "fixes:"
+_SUPERSEDES = "supersedes:"
+_MOST_NOTED = 10_000
+"""Keeps a record within its size limit."""
+
+
+@dataclass(frozen=True)
+class Sifted:
+    fresh: list[Finding]
+    waiting: list[Finding]
+    """Fixed on a branch that has not landed."""
+    filed: list[Finding]
+    dismissed: list[Finding]
+
+    def account(self) -> str:
+        """What was set aside, or nothing."""
+        parts = (
+            (self.waiting, "fixed on branches that wait to land"),
+            (self.filed, "filed by earlier runs"),
+            (self.dismissed, "dismissed"),
+        )
+        return ", ".join(f"{count(len(found), 'finding')} {why}" for found, why in parts if found)
+
+
+def sift(findings: list[Finding], assignment: Assignment) -> Sifted:
+    """Work that waits on a branch is not done again, unless that branch now conflicts; nor is a filing raised anew."""
+    sound = [ref for ref in _own(assignment) if assignment.base_branch not in ref.conflicts]
+    waiting = {fingerprint for ref in sound for fingerprint in _fixed_by(ref)}
+    filed, dismissed = set(assignment.filed), set(assignment.dismissed)
+    sifted = Sifted([], [], [], [])
+    for finding in findings:
+        if finding.fingerprint in dismissed:
+            sifted.dismissed.append(finding)
+        elif finding.fingerprint in waiting:
+            sifted.waiting.append(finding)
+        elif finding.fingerprint in filed:
+            sifted.filed.append(finding)
+        else:
+            sifted.fresh.append(finding)
+    return sifted
+
+
+def superseded(files: Sequence[str], assignment: Assignment) -> list[str]:
+    """This fleet's branches that conflict with the base, and that a fresh one on `files` replaces."""
+    stale = [ref for ref in _own(assignment) if assignment.base_branch in ref.conflicts]
+    return [ref.ref for ref in stale if not set(files).isdisjoint(ref.paths)]
+
+
+def branch_note(fixed: Sequence[Finding], replaced: Sequence[str]) -> str:
+    """The note on a branch's evidence, which a later run reads."""
+    fixes = " ".join([_FIXES, *(finding.fingerprint for finding in fixed[:_MOST_NOTED])])
+    return f"{_SUPERSEDES} {' '.join(replaced)}\n{fixes}" if replaced else fixes
+
+
+def _own(assignment: Assignment) -> list[Mergeable]:
+    return [ref for ref in assignment.merge_order if ref.fleet == assignment.fleet]
+
+
+def _fixed_by(ref: Mergeable) -> list[str]:
+    return [word for evidence in ref.evidence for word in (evidence.note or "").partition(_FIXES)[2].split()]
