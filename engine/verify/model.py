@@ -35,6 +35,8 @@ class LaneEvidence(Frozen):
     """The items ticked in its gates; None if it never presented any."""
     pins: dict[str, str] = {}
     """For the lander: each ticked ref or PR, and the commit that it had when shown."""
+    declined: list[str] = []
+    """The items that its answered gates offered and the human left unticked."""
     unanswered_gates: int = 0
     handoffs: list[Handoff] = []
     """The latest record of each item."""
@@ -94,6 +96,8 @@ class LaneResult(Frozen):
     """Its own branches and PRs that `done` records cite, with `commit` and `paths`."""
     numbers: list[str] = []
     """The numbers or slugs that it took, if it allocates any."""
+    if_sound: Verdict = Verdict.VERIFIED
+    """Its verdict when no check fails: `verified`, `quiet` or `parked`."""
 
 
 class Violation(Frozen):
@@ -110,3 +114,5 @@ class Audit(Frozen):
     """Fleet: why its audit is incomplete."""
     notes: list[str] = []
     """For the report's assumptions: a PR that another person merged, a changed stash."""
+    landed: list[str] = []
+    """The ticked refs that are on the base, or that GitHub is set to merge."""

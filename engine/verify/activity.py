@@ -1,0 +1,72 @@
+"""What each lane did to git, from its own trace and the reflogs of its worktrees and branches."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+
+from engine.hosts.git.ref_trace import traced_updates
+from engine.hosts.git.reflogs import BRANCHES, RefUpdate, read_reflogs, worktree_heads
+from engine.verify.baseline import Baseline
+from engine.verify.model import LaneEvidence
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    lane: LaneEvidence
+    traced: list[RefUpdate]
+    """In any repository, its tests' scratch ones included."""
+    logged: list[RefUpdate]
+    """These also show commands that ran without the lane's environment."""
+    heads: list[str]
+    """Where its worktrees are now."""
+
+    @property
+    def fleet(self) -> str:
+        return self.lane.fleet.name
+
+    @cached_property
+    def made(self) -> set[str]:
+        """The commits that it created."""
+        return {update.commit for update in (*self.traced, *self.logged) if update.creates}
+
+    @cached_property
+    def authored(self) -> set[str]:
+        """Those that are no copy or merge of others."""
+        return {update.commit for update in (*self.traced, *self.logged) if update.authors}
+
+    @cached_property
+    def pushed(self) -> set[str]:
+        """The names of the remote branches that it pushed to."""
+        return {update.ref.split("/", 3)[-1] for update in self.traced if update.pushes}
+
+
+def trace_path(folder: str) -> str:
+    return os.path.join(folder, "refs.trace")
+
+
+def holds(lane: LaneEvidence, path: str) -> bool:
+    """Whether the real path `path` is in the lane's worktree or workspace."""
+    return any(PurePath(path).is_relative_to(os.path.realpath(own)) for own in (lane.worktree, lane.workspace))
+
+
+def has_prefix(lane: LaneEvidence, ref: str) -> bool:
+    return bool(lane.branch_prefix) and ref.startswith(BRANCHES + lane.branch_prefix)
+
+
+def read_activity(baseline: Baseline, lanes: Sequence[LaneEvidence], refs: Mapping[str, str]) -> list[Activity]:
+    """One call to git for all of `lanes`. `refs` are the repository's branches now."""
+    worktrees = worktree_heads(baseline.common_dir)
+    heads = [[head for head, path in worktrees.items() if holds(lane, path)] for lane in lanes]
+    branches = [[ref for ref in refs if has_prefix(lane, ref)] for lane in lanes]
+    logs = read_reflogs(baseline.git, {ref for own in (*heads, *branches) for ref in own})
+    return [
+        Activity(
+            lane,
+            traced=traced_updates(trace_path(lane.folder)),
+            logged=[entry.update for ref in (*own_heads, *own_branches) for entry in logs[ref]],
+            heads=[logs[head][-1].update.commit for head in own_heads if logs[head]],
+        )
+        for lane, own_heads, own_branches in zip(lanes, heads, branches, strict=True)
+    ]
