@@ -1,11 +1,18 @@
 """The project's own tests: `check` under [repo]."""
 
+import os
 import re
 import shlex
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from engine.config.model import RepoSettings
 from engine.environment import redact
+from engine.hosts.git.worktrees import discard_worktree
 from engine.hosts.process import Finished, argv_of, run_captured
+from engine.lane.documents import Assignment
+from engine.lane.worktrees import prepare_worktree
 
 CHECK_TIMEOUT_S = 3600
 
@@ -30,6 +37,23 @@ def run_check(settings: RepoSettings, worktree: str) -> Finished | None:
     if not settings.check:
         return None
     return run_captured(argv_of(settings.check), worktree, timeout=CHECK_TIMEOUT_S)
+
+
+def check_commit(assignment: Assignment, commit: str) -> Finished | None:
+    """Run the check on exactly `commit`: with its own dependencies, and nothing left over from other work."""
+    with scratch_worktree(assignment, commit) as worktree:
+        return run_check(assignment.repo, worktree)
+
+
+@contextmanager
+def scratch_worktree(assignment: Assignment, commit: str) -> Iterator[str]:
+    """A detached worktree at `commit`, set up, and discarded afterwards with all that is in it."""
+    path = os.path.join(assignment.workspace, f"scratch-{uuid.uuid4().hex[:8]}")
+    try:
+        prepare_worktree(assignment.root, path, commit, assignment.repo)
+        yield path
+    finally:
+        discard_worktree(assignment.root, path)
 
 
 def check_name(settings: RepoSettings) -> str:

@@ -224,13 +224,16 @@ def jobs(github, request, number):
     return page(request, "jobs", listed)
 
 
-def on_commit(key):
-    def route(github, request, ref):
-        if not github.tip(ref.removeprefix("heads/")):
-            return 422, {"message": f"No commit found for SHA: {ref}"}, {}
-        return page(request, key, getattr(github, key))
+def branch(github, request, name):
+    return (200, {"name": name, "commit": {"sha": github.tip(name)}}, {}) if github.tip(name) else NOT_FOUND
 
-    return route
+
+def statuses(github, request):
+    return page(request, "statuses", github.statuses)
+
+
+def check_runs(github, request):
+    return page(request, "check_runs", github.check_runs)
 
 
 ROUTES = {
@@ -243,6 +246,7 @@ ROUTES = {
     r"GET /actions/workflows/(\d+)/runs": workflow_runs,
     r"GET /actions/runs/(\d+)(?:/attempts/(\d+))?": one_run,
     r"GET /actions/runs/(\d+)/jobs": jobs,
-    r"GET /commits/(.+)/status": on_commit("statuses"),
-    r"GET /commits/(.+)/check-runs": on_commit("check_runs"),
+    r"GET /branches/(.+)": branch,
+    r"GET /commits/\w+/status": statuses,
+    r"GET /commits/\w+/check-runs": check_runs,
 }

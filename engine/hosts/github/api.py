@@ -125,10 +125,12 @@ class Api:
         return self._accepted(self.send("GET", f"{path}?{urlencode(query)}" if query else path)).parse(model)
 
     def pages(self, path: str, model: type[Model], **query: str) -> Iterator[Model]:
-        """Each page of a list, fetched only when it is wanted."""
+        """Each page of a list, fetched only when it is wanted. A 404 has none: Actions may be switched off."""
         number, more = 1, True
         while more:
             reply = self.send("GET", f"{path}?{urlencode({**query, 'per_page': PAGE_SIZE, 'page': number})}")
+            if reply.status == HTTPStatus.NOT_FOUND:
+                return
             yield self._accepted(reply).parse(model)
             number, more = number + 1, 'rel="next"' in reply.headers.get("link", "")
 

@@ -1,0 +1,21 @@
+"""The arguments of a bundled command fleet, which are those of anyone's."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+
+from app.cli.common import handle
+from engine.fleets.client import probe_assignment
+from engine.lane.documents import Assignment
+
+
+def command_fleet(parser: ArgumentParser, probe: Callable[[Assignment], object], run_lane: Callable[[], None]) -> None:
+    def run(args: Namespace) -> None:
+        if args.report_only:
+            print(json.dumps(probe(probe_assignment())))
+        else:
+            run_lane()
+
+    mode = handle(parser, run).add_mutually_exclusive_group(required=True)
+    mode.add_argument("--report-only", action="store_true", help="print the queue, as a probe")
+    mode.add_argument("--concurrency", type=int, metavar="N", help="run as a lane")
