@@ -52,6 +52,8 @@ class GitHub:
         self.merge_methods = {"merge", "squash", "rebase"}
         self.protection = None
         """Why merges are refused, if they are."""
+        self.before_merge = lambda: None
+        """Runs as a merge request arrives. What it returns, if anything, is the reply."""
         self.requests = []
         self.failures = []
         """Replies (status, body, headers) for the next requests, in place of the real ones."""

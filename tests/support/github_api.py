@@ -178,6 +178,8 @@ def create_pull(github, request):
 
 def merge_pull(github, request, number):
     pull, method = github.pulls[int(number)], request.body.get("merge_method", "merge")
+    if reply := github.before_merge():
+        return reply
     if request.body.get("sha") not in (None, github.head_commit(pull)):
         return 409, {"message": "Head branch was modified. Review and try the merge again."}, {}
     allowed = pull.state == "OPEN" and not pull.draft and method in github.merge_methods and not github.protection
