@@ -8,12 +8,14 @@ import os
 os.environ.setdefault("TEXTUAL_FPS", "240")  # Textual reads it on import
 
 import threading
+import traceback
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.message import Message
@@ -24,13 +26,13 @@ from app import themes
 from app.farewell import farewell
 from app.screens.base import RunScreen
 from app.screens.select import SelectScreen
+from engine.conduct.options import RunOptions
 from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from engine.store.database import Store
 from widgets import look
 
 if TYPE_CHECKING:
-    from engine.conduct.start import RunOptions
     from engine.conduct.steering import Steering
     from engine.conduct.view import RunView
 
@@ -72,7 +74,7 @@ class Console(App[UserError], inherit_bindings=False):
         Binding("ctrl+z", "suspend_process", "suspend", show=False, tooltip="Suspend the console; the run goes on"),
     ]
 
-    def __init__(self, repository: Repository, run: int | None, options: "RunOptions") -> None:
+    def __init__(self, repository: Repository, run: int | None, options: RunOptions) -> None:
         super().__init__()
         self.repository = repository
         self.options = options
@@ -160,12 +162,16 @@ class Console(App[UserError], inherit_bindings=False):
     def on_call(self, message: Call) -> None:
         message.work()
 
-    def steer(self, run: int, intent: Callable[["Steering"], object]) -> None:
+    def steer(self, run: int, intent: Callable[["Steering"], T]) -> T:
         """Record an intent. It may block, and raises UserError if refused."""
         from engine.conduct.steering import Steering
 
         with Store() as store:
-            intent(Steering(store, run))
+            return intent(Steering(store, run))
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints every local variable, and one may hold the environment."""
+        self.panic(Text(look.printable(traceback.format_exc())))
 
     def refuse(self, error: UserError) -> None:
         self.notify(str(error), severity="error", timeout=10)
@@ -210,7 +216,7 @@ def _raise(bug: Exception) -> None:
     raise bug
 
 
-def open_console(repository: Repository, run: int | None, options: "RunOptions") -> None:
+def open_console(repository: Repository, run: int | None, options: RunOptions) -> None:
     """Show `run`, or start one, until the operator quits; then say how things stand."""
     console = Console(repository, run, options)
     if error := console.run():

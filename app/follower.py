@@ -27,11 +27,9 @@ class Follower:
         with ExitStack() as stack:
             store = stack.enter_context(Store())
             bell = stack.enter_context(store.listen(run_topic(self._run)))
-            attendance = attend(store, self._run)
+            stack.callback(attend(store, self._run).release)
             last = None
             while not leave.is_set():
-                if attendance.fd < 0 and attendance.acquire(timeout=0.05):  # another console may be attending
-                    stack.callback(attendance.release)
                 began = time.monotonic()
                 view = load_view(store, self._run)
                 if view != last:

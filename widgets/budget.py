@@ -109,7 +109,9 @@ class BudgetDials(Widget):
         clock = duration(budget.wall_clock_s)
         self._dials = [
             _Dial("slots", "slots", "-+", str(budget.slots), pips(budget.slots, MAX_SLOTS), "items worked on at once"),
-            _Dial("fleets", "max_fleets", "[]", str(budget.max_fleets), cap, f"the cap; {count(lanes, 'lane')} planned"),
+            _Dial(
+                "fleets", "max_fleets", "[]", str(budget.max_fleets), cap, f"the cap; {count(lanes, 'lane')} planned"
+            ),
             _Dial("wall clock", "wall_clock_s", "<>", clock, Content(" " * 7), "no wave starts after it"),
         ]
         self.refresh()

@@ -6,11 +6,11 @@ from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widgets import Static
 
 from engine.plan.model import Collision, Contention, Plan
 from engine.text import count
 from widgets import look
+from widgets.prose import Prose
 
 _MOST_SHOWN = 40
 _MOST_NAMED = 6
@@ -32,7 +32,7 @@ class ContentionMap(VerticalScroll):
         super().__init__(classes="panel padded")
         self.border_title = "Contention"
         self._plan: Plan | None = None
-        self._map = Static()
+        self._map = Prose()
 
     def compose(self) -> ComposeResult:
         yield self._map
@@ -61,8 +61,7 @@ class ContentionMap(VerticalScroll):
             lines.append(Content.styled(f"and {more} more; enter on a fleet lists its own", look.MUTED))
         if plan.merge_order:
             lines.append(Content("\n" * self.screen.has_class("-tall")) + _merge_order(plan))
-        if (content := Content("\n").join(lines)) != self._map.content:
-            self._map.update(content)
+        self._map.update(Content("\n").join(lines))
 
 
 def describe(contention: Contention) -> Content:
@@ -71,7 +70,7 @@ def describe(contention: Contention) -> Content:
     if more := len(contention.fleets) - len(fleets):
         fleets.append(Content(f"{more} more"))
     return Content.assemble(
-        (f"{contention.collision} ", _STYLES[contention.collision]),
+        (f"● {contention.collision} ", _STYLES[contention.collision]),
         Content.styled(" × ", look.MUTED).join(fleets),
         " ",
         look.line(contention.surface, width=120),
@@ -95,7 +94,9 @@ def _matrix(contention: Sequence[Contention], names: dict[str, str], width: int)
             before = "─" if columns[0] < column <= columns[-1] else " "
             after = "─" if columns[0] <= column < columns[-1] else " "
             point = "●" if column in columns else before
-            track += Content.styled(before * left + point + after * (cell_len(name) - left + 1), _STYLES[each.collision])
+            track += Content.styled(
+                before * left + point + after * (cell_len(name) - left + 1), _STYLES[each.collision]
+            )
         surface = look.line(each.surface, width=120)
         outcome = look.line(f"→ {each.resolution}", look.MUTED, 200)
         together = Content.assemble(surface, " ", outcome)
@@ -113,4 +114,4 @@ def _merge_order(plan: Plan) -> Content:
         )
         for merge in plan.merge_order
     ]
-    return Content.styled("merge order ", look.GOOD) + Content.styled(" ▸ ", look.FAINT).join(steps)
+    return Content.styled("▸ merge order ", look.GOOD) + Content.styled(" ▸ ", look.FAINT).join(steps)

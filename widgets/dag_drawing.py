@@ -41,12 +41,12 @@ class Drawing:
         gutter = (width - sum(widths.values())) // max(len(widths) - 1, 1)
         gutter = max(NARROWEST_GUTTER, min(gutter, _WIDEST_GUTTER))
         rooms = {wave: room + gutter for wave, room in widths.items()}
-        lines = [Content.assemble(*(look.fit(headings[wave], room, pad=True) for wave, room in rooms.items()))]
+        lines = [Content.assemble(*(look.fit(headings[wave], room, pad=True) for wave, room in rooms.items())).rstrip()]
         for index, row in enumerate(self._grid()):
             if index and spaced:
                 lines.append(self._line(None, {}, widths, gutter))
             lines.append(self._line(index, row, widths, gutter))
-        return [look.fit(line.rstrip(), width) for line in lines]
+        return [look.fit(line, width) for line in lines]
 
     def _grid(self) -> list[Row]:
         first, *rest = self.layout.rows or [{}]

@@ -74,7 +74,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
         self.items = items
         self._natural = None
         self.virtual_size = Size(0, len(items) + self._header if items else 1)
-        rows = () if held is None else (row for row, item in enumerate(items) if self._key(item) == held)
+        rows = (row for row, item in enumerate(items) if held is None or self._key(item) == held)
         self.go_to(next(rows, self.cursor))
         self.refresh(layout=True)
 

@@ -5,9 +5,13 @@ from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.content import Content
 from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Static
 
 from engine.errors import UserError
+from widgets import look
 from widgets.key_bar import KeyBar
 from widgets.notices import Notices, conductor_is_dead
 from widgets.phase_bar import PhaseBar
@@ -18,12 +22,35 @@ if TYPE_CHECKING:
     from engine.conduct.view import RunView
 
 
+def console_of(widget: Widget) -> "Console":
+    return cast("Console", widget.app)
+
+
 class ConsoleScreen(Screen[None]):
     """A full screen. `HELP` opens its help, above its keys."""
 
     @property
     def console(self) -> "Console":
-        return cast("Console", self.app)
+        return console_of(self)
+
+    def body(self) -> ComposeResult:
+        """The widgets between the top line and the footer."""
+        raise NotImplementedError
+
+
+class SideScreen(ConsoleScreen):
+    """A screen that the operator opens, and leaves with escape."""
+
+    BINDINGS = [Binding("escape", "app.pop_screen", "back", tooltip="Go back")]
+
+    def __init__(self, title: str, subject: str = "") -> None:
+        super().__init__()
+        self._heading = Content.assemble(look.line(title, look.KEY), "  ", look.line(subject))
+
+    def compose(self) -> ComposeResult:
+        yield Static(self._heading, classes="title-bar")
+        yield from self.body()
+        yield KeyBar()
 
 
 class RunScreen(ConsoleScreen):
@@ -33,6 +60,7 @@ class RunScreen(ConsoleScreen):
         Binding("R", "resume", "resume", show=False, tooltip="Resume the run with a new conductor"),
         Binding("M", "merged_by_me", "I merged it", show=False, tooltip="Say that the merge was yours, and go on"),
         Binding("S", "stop", "stop", tooltip="Stop the run; all work is kept"),
+        Binding("N", "new_run", "new run", tooltip="Start a new run"),
         Binding("P", "past_runs", "past runs", tooltip="Open the reports of past runs"),
     ]
 
@@ -41,15 +69,17 @@ class RunScreen(ConsoleScreen):
         self.view: RunView | None = None
         self._composed = False
 
+    @property
+    def current_view(self) -> "RunView":
+        """For actions, which apply only once there is a view."""
+        assert self.view is not None
+        return self.view
+
     def compose(self) -> ComposeResult:
         yield PhaseBar()
         yield Notices()
         yield from self.body()
         yield KeyBar()
-
-    def body(self) -> ComposeResult:
-        """The widgets between the phase bar and the footer."""
-        raise NotImplementedError
 
     def show(self, view: "RunView") -> None:
         """Called once mounted, and on every change, also while another screen covers this one."""
@@ -78,15 +108,14 @@ class RunScreen(ConsoleScreen):
         refused: Callable[[], object] | None = None,
     ) -> None:
         """Record an intent off the UI's thread and call `then`; or show the refusal and call `refused`."""
-        console, view = self.console, self.view
-        assert view is not None
+        console, run = self.console, self.current_view.run
 
         def refuse(error: UserError) -> None:
             console.refuse(error)
             if refused:
                 refused()
 
-        console.in_background(lambda: console.steer(view.run, intent), lambda _: then and then(), refuse)
+        console.in_background(lambda: console.steer(run, intent), lambda _: then and then(), refuse)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         view = self.view
@@ -94,6 +123,7 @@ class RunScreen(ConsoleScreen):
             "resume": view and conductor_is_dead(view),
             "merged_by_me": view and view.phase == "halted",
             "stop": view and view.phase != "done",
+            "new_run": view and view.phase == "done",
             "past_runs": view,
         }
         return bool(applies.get(action, True))
@@ -101,17 +131,20 @@ class RunScreen(ConsoleScreen):
     def action_resume(self) -> None:
         from app.screens.recovery import resume
 
-        resume(self)
+        resume(self, self.current_view)
 
     def action_merged_by_me(self) -> None:
         from app.screens.recovery import merged_by_me
 
-        merged_by_me(self)
+        merged_by_me(self, self.current_view)
 
     def action_stop(self) -> None:
         from app.screens.recovery import stop
 
-        stop(self)
+        stop(self, self.current_view)
+
+    def action_new_run(self) -> None:
+        self.console.follow(None)
 
     def action_past_runs(self) -> None:
         from app.screens.past_runs import PastRunsScreen

@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from widgets import look
+from widgets.prose import Prose
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class Dialog(ModalScreen[T]):
         with Vertical(classes="dialog") as box:
             box.border_title = self._heading
             with VerticalScroll(classes="words"):
-                yield Static(self._words)
+                yield Prose(self._words)
             yield from self.fields()
             yield HorizontalGroup(*map(KeyButton, self._choices), classes="choices")
 

@@ -7,42 +7,37 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Static
 
-from app.screens.base import ConsoleScreen
+from app.screens.base import SideScreen
 from engine.errors import UserError
 from engine.hosts.git.diffs import diff_since_fork
 from engine.text import count
 from widgets import look
 from widgets.diff_view import ChangedFile, Diff, DiffView, parse_diff
-from widgets.key_bar import KeyBar
 from widgets.table import Column, Table
 
 
-class PatchScreen(ConsoleScreen):
+class PatchScreen(SideScreen):
     """`load` gives a unified diff. It is called off the UI's thread, and may raise UserError."""
 
     HELP = "What this work changes, against the commit that it started from."
     AUTO_FOCUS = "DiffView"
     BINDINGS = [
-        Binding("escape", "app.pop_screen", "back", tooltip="Go back"),
         Binding("n", "file(1)", "next file", tooltip="Go to the next file"),
         Binding("p", "file(-1)", "previous file", tooltip="Go to the previous file"),
     ]
 
     def __init__(self, title: str, load: Callable[[], str]) -> None:
-        super().__init__()
-        self._heading, self._load = title, load
+        super().__init__("Diff", title)
+        self._load = load
         self._diff = DiffView()
         self._files: Table[ChangedFile] = Table(
             [Column("", right=True), Column("", 200)], _cells, lambda file: file.at, classes="panel"
         )
 
-    def compose(self) -> ComposeResult:
-        yield Static(Content.assemble(("Diff  ", look.KEY), look.line(self._heading, "bold")), classes="title-bar")
+    def body(self) -> ComposeResult:
         self._files.border_title = "Files"
         yield Horizontal(self._files, self._diff)
-        yield KeyBar()
 
     def on_mount(self) -> None:
         self.console.in_background(lambda: parse_diff(self._load()), self._show, self._show_error)

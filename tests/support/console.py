@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 from app.console import Console
-from engine.conduct.start import RunOptions
+from engine.conduct.options import RunOptions
 from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from widgets import look
@@ -28,6 +28,7 @@ class StagedConsole(Console):
         super().__init__(Repository(str(root), f"{root}/.git"), None, RunOptions())
         self.intents = []
         self.refusal = None
+        self.lost_lanes = []
         self.followed = []
 
     def follow(self, run):
@@ -39,8 +40,10 @@ class StagedConsole(Console):
         if self.refusal:
             raise UserError(self.refusal)
         steering = mock.create_autospec(Steering, instance=True)
-        intent(steering)
-        self.intents += steering.method_calls
+        steering.lost_lanes.return_value = self.lost_lanes
+        result = intent(steering)
+        self.intents += [call for call in steering.method_calls if call != mock.call.lost_lanes()]
+        return result
 
 
 @asynccontextmanager

@@ -1,0 +1,201 @@
+"""Authorize: the whole plan on one screen, derived again at each key."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from app.draft import Draft
+from app.screens.base import RunScreen
+from app.screens.dialogs import Confirm, Reader
+from engine.conduct.view import RunView
+from engine.plan.model import MEANINGS, SCHEDULE, Exclusion, Reason
+from engine.text import count, duration
+from widgets import look
+from widgets.budget import BudgetDials
+from widgets.contention_map import ContentionMap
+from widgets.fleet_table import FleetTable, about
+from widgets.fork_list import ForkList
+from widgets.prose import Prose
+from widgets.wave_dag import WaveDag
+
+_PREVIEWED, _READ = 60, 2000
+_WARNINGS_WHEN_SHORT, _WARNINGS_WHEN_TALL = 1, 5
+
+
+class AuthorizeScreen(RunScreen):
+    HELP = """
+    This is the whole plan. Nothing starts until you authorize it, and each fleet then still asks at its own gate.
+    Waves run from left to right. A fleet's number is the depth of its queue, and ×2 is how many slots it may hold.
+    Each change derives the plan again, and marks what moved with *. A fork that you leave takes its recommendation.
+    """
+    AUTO_FOCUS = "FleetTable"
+    BINDINGS = [
+        Binding("a", "authorize", "authorize", tooltip="Authorize this plan"),
+        Binding("space", "trim", "trim", tooltip="Trim this fleet, or bring it back"),
+        Binding("enter", "inspect", "queue", key_display="enter", tooltip="Show this fleet's queue, or why it is out"),
+        Binding("plus,equals_sign,right", "tune('slots', 1)", show=False, tooltip="Add a slot"),
+        Binding("minus,left", "tune('slots', -1)", show=False, tooltip="Take a slot away"),
+        Binding("right_square_bracket", "tune('max_fleets', 1)", show=False, tooltip="Raise the cap on fleets"),
+        Binding("left_square_bracket", "tune('max_fleets', -1)", show=False, tooltip="Lower the cap on fleets"),
+        Binding("greater_than_sign", "tune('wall_clock_s', 1)", show=False, tooltip="Lengthen the wall clock"),
+        Binding("less_than_sign", "tune('wall_clock_s', -1)", show=False, tooltip="Shorten the wall clock"),
+        Binding("f", "forks", "forks", tooltip="Go to the forks, or back to the fleets"),
+        Binding("w", "warnings", "warnings", tooltip="Read every warning"),
+        Binding("u", "reset", "undo all", tooltip="Undo every change to the plan"),
+    ]
+
+    draft: Draft
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._dag, self._dials, self._fleets = WaveDag(), BudgetDials(), FleetTable()
+        self._contention, self._forks = ContentionMap(), ForkList()
+        self._queue, self._remarks = Prose(), Static(id="remarks")
+        self._drafted = False
+        self._said = Content()
+
+    def body(self) -> ComposeResult:
+        yield self._dag
+        with Horizontal(id="plan"):
+            with Vertical(id="roster"):
+                yield self._fleets
+                yield VerticalScroll(self._queue, id="queue", classes="panel padded", can_focus=False)
+            with Vertical(id="limits"):
+                yield self._dials
+                yield self._contention
+        yield self._forks
+        yield self._remarks
+
+    def show(self, view: RunView) -> None:
+        if not self._drafted:
+            self._drafted = True
+            self.draft = Draft(view.setup.config.fleets, view.probes, view.setup.choices)
+            self._redraw()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._remark)
+
+    def _redraw(self, said: str = "", tuned: str | None = None) -> None:
+        draft = self.draft
+        self._dag.show(draft.plan, moved=draft.moved)
+        self._dials.show(draft.plan, tuned)
+        self._fleets.show_plan(draft.roster, draft.probes, draft.plan, draft.moved)
+        self._contention.show(draft.plan)
+        self._forks.show(draft.plan.forks, draft.choices.forks)
+        moves = "; ".join(f"{fleet} {how}" for fleet, how in draft.moved.items()) or "no lane moves"
+        self._remark(look.line(f"* {said}: {moves}", look.WARN) if said else None)
+        self.refresh_bindings()
+
+    def _remark(self, said: Content | None = None) -> None:
+        """The warnings that fit, over a line on the last key."""
+        if not self._drafted:
+            return
+        self._said = said or self._said
+        warnings = self._warnings()
+        shown = warnings[: _WARNINGS_WHEN_TALL if self.has_class("-tall") else _WARNINGS_WHEN_SHORT]
+        if more := len(warnings) - len(shown):
+            tail = Content.assemble("  ", ("w", look.KEY), (f" {more} more", look.MUTED))
+            shown[-1] = look.fit(shown[-1], self.size.width - 2 - tail.cell_length) + tail
+        advice = Content.assemble(("Press ", look.MUTED), ("a", look.KEY), (" to authorize this plan.", look.MUTED))
+        self._remarks.update(Content("\n").join([*shown, self._said or advice]))
+
+    def _warnings(self) -> list[Content]:
+        setup, plan = self.current_view.setup, self.draft.plan
+        refusals = [f"✗ Over the cap: {plan.over_cap}"] if plan.over_cap else []
+        behind = [f"{setup.base_branch} is {count(setup.behind, 'commit')} behind its remote."] if setup.behind else []
+        return [
+            *(look.line(words, f"bold {look.BAD}") for words in refusals),
+            *(Content.assemble(("! ", look.WARN), look.line(words)) for words in [*behind, *plan.warnings]),
+        ]
+
+    def on_table_highlighted(self) -> None:
+        if standing := self._fleets.current:
+            self._dag.point_at(standing.fleet.name)
+            if self.has_class("-tall"):
+                self.query_one("#queue").border_title = look.line(standing.fleet.name)
+                self._queue.update(about(standing, self.draft.plan, _PREVIEWED))
+
+    def on_table_clicked(self) -> None:
+        self.action_trim()
+
+    def on_fork_list_answered(self, message: ForkList.Answered) -> None:
+        self.draft.answer(message.fork.id, message.option)
+        self._redraw(f"{message.fork.id} = {message.option}")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if not self._drafted:
+            return False
+        if action == "forks":
+            return bool(self.draft.plan.forks)
+        if action == "warnings":
+            return bool(self._warnings())
+        if action == "reset":
+            return self.draft.choices != self.current_view.setup.choices
+        return super().check_action(action, parameters)
+
+    def action_trim(self) -> None:
+        if not (standing := self._fleets.current):
+            return
+        name, place = standing.fleet.name, standing.place
+        if not isinstance(place, Exclusion) or place.reason is Reason.TRIMMED:
+            self.draft.toggle_trim(name)
+            self._redraw("Trim undone" if isinstance(place, Exclusion) else "Trim")
+        elif place.reason is Reason.UNKNOWN_DEPTH:
+            self.draft.answer(f"depth:{name}", SCHEDULE)
+            self._redraw(f"depth:{name} = {SCHEDULE}")
+        else:
+            hints = {Reason.CAP: "Raise the cap with ], or trim another. ", Reason.CI_TRUST: "The CI fork decides. "}
+            self._remark(look.line(f"{name} is out. {hints.get(place.reason, '')}{place.detail}", look.WARN))
+
+    def action_tune(self, field: str, step: int) -> None:
+        if self.draft.tune(field, step):
+            self._redraw("Budget", tuned=field)
+        else:
+            self._remark(look.line(f"That is the {'most' if step > 0 else 'least'} it can be.", look.WARN))
+
+    def action_reset(self) -> None:
+        self.draft.reset(self.current_view.setup.choices)
+        self._redraw("Undone")
+
+    def action_forks(self) -> None:
+        (self._fleets if self._forks.has_focus else self._forks).focus()
+
+    def action_inspect(self) -> None:
+        if standing := self._fleets.current:
+            self.app.push_screen(Reader(standing.fleet.name, about(standing, self.draft.plan, _READ)))
+
+    def action_warnings(self) -> None:
+        self.app.push_screen(Reader("Warnings", Content("\n").join(self._warnings())))
+
+    def action_authorize(self) -> None:
+        choices, plan = self.draft.choices, self.draft.plan
+        if plan.over_cap:
+            words = f"{plan.over_cap}\n\nTrim a fleet with space, or raise the cap with ]."
+            self.app.push_screen(Reader("The plan is over the cap", words))
+            return
+
+        def decide(yes: bool | None) -> None:
+            if yes:
+                self.steer(lambda steering: steering.authorize(choices))
+
+        self.app.push_screen(Confirm(self._summary(), title="Authorize this plan?", yes="authorize"), decide)
+
+    def _summary(self) -> Content:
+        setup, plan = self.current_view.setup, self.draft.plan
+        budget = plan.budget
+        lines = [
+            look.text(f"{count(len(plan.lanes), 'lane')} on {setup.base_branch}@{setup.base[:7]}", "bold"),
+            look.text(", ".join(lane.fleet for lane in plan.lanes) or "The run will end at once.", look.MUTED),
+            Content(f"\n{count(budget.slots, 'slot')}, one pass, no new wave after {duration(budget.wall_clock_s)}."),
+            *(
+                look.text(f"By default, {fork.id}: {MEANINGS[fork.recommended]}.")
+                for fork in plan.forks
+                if fork.id not in self.draft.choices.forks
+            ),
+            Content(
+                "This is a dry run: no lane will start." if setup.dry_run else "Nothing merges unless you tick it."
+            ),
+        ]
+        return Content("\n").join(lines)

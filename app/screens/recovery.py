@@ -1,0 +1,55 @@
+"""The three decisions about a whole run that any screen offers: resume it, lift its halt, stop it."""
+
+from app.screens.base import RunScreen
+from app.screens.dialogs import Choice, Choose, Confirm
+from engine.conduct.view import RunView
+from engine.text import count
+from widgets.notices import violation_lines
+
+
+def resume(screen: RunScreen, view: RunView) -> None:
+    """One key, unless lanes have lost their panes."""
+
+    def decide(key: str | None) -> None:
+        if key:
+            screen.steer(lambda steering: steering.resume(replace_lost=key == "r"))
+
+    def offer(lost: list[str]) -> None:
+        if not lost:
+            decide("c")
+            return
+        words = (
+            f"{count(len(lost), 'lane has lost its pane', 'lanes have lost their panes')}: {', '.join(lost)}.\n\n"
+            "A new member carries on in the same worktree. Without one, the lane ends as it is and keeps its work."
+        )
+        choices = Choice("r", "resume with new members"), Choice("c", "resume without")
+        screen.app.push_screen(Choose("Resume the run", words, *choices), decide)
+
+    console = screen.console
+    console.in_background(lambda: console.steer(view.run, lambda steering: steering.lost_lanes()), offer)
+
+
+def merged_by_me(screen: RunScreen, view: RunView) -> None:
+    def decide(yes: bool | None) -> None:
+        if yes:
+            screen.steer(lambda steering: steering.resume(merged_by_me=True))
+
+    listed = "\n".join(f"• {line}" for line in violation_lines(view))
+    words = f"Lane work reached {view.setup.base_branch}:\n\n{listed}\n\nIf you merged all of it, the run can go on."
+    screen.app.push_screen(Confirm(words, title="Was the merge yours?", yes="yes, go on"), decide)
+
+
+def stop(screen: RunScreen, view: RunView) -> None:
+    def decide(key: str | None) -> None:
+        if key:
+            screen.steer(lambda steering: steering.stop(now=key == "k"))
+
+    if view.plan:
+        words = (
+            "Nothing more is scheduled. Lanes that have not begun work are parked, the others finish, and the report "
+            "is written. Stopping now also closes their panes.\n\nAll work is kept either way."
+        )
+        choices = [Choice("y", "stop"), Choice("k", "stop now")]
+    else:
+        words, choices = "No lane has started, so there will be no report.", [Choice("y", "stop")]
+    screen.app.push_screen(Choose(f"Stop run {view.run}?", words, *choices), decide)

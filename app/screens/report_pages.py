@@ -1,0 +1,207 @@
+"""A report's pages. Each list opens its row beside or below it, and in full on enter."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
+
+from app.screens.base import console_of
+from app.screens.dialogs import Ask, Confirm, Reader
+from app.screens.diff import DiffScreen, PatchScreen
+from engine.hosts.git.diffs import diff_since_fork
+from engine.lane.documents import Mergeable
+from engine.plan.model import Exclusion
+from engine.report import history
+from engine.report.model import FilingRow, LaneRow, Report
+from engine.store.database import Store
+from widgets import look, report_text
+from widgets.prose import Prose
+from widgets.table import Column, Table
+from widgets.timeline import Timeline
+
+T = TypeVar("T")
+
+_PREVIEWED, _READ = 30, 1000
+
+
+class Page(Container):
+    """One tab."""
+
+    def __init__(self, title: str, size: int | None = None) -> None:
+        super().__init__()
+        self.tab = (title, size)
+
+
+class ListPage(Page, Generic[T]):
+    BINDINGS = [Binding("enter", "open", "open", key_display="enter", tooltip="Open this row in full")]
+
+    def __init__(
+        self, title: str, items: Sequence[T], columns: Sequence[Column], cells: Callable[[T], list[Content]], empty: str
+    ) -> None:
+        super().__init__(title, len(items))
+        self.items = items
+        self.table: Table[T] = Table(columns, cells, id, empty=empty, classes="panel")
+        self._words = Prose()
+        self._detail = VerticalScroll(self._words, classes="panel padded detail")
+
+    def opened(self, item: T, most: int) -> tuple[str, Content]:
+        """A row's title and its detail, with at most `most` entries in any list."""
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield self.table
+        yield self._detail
+
+    def on_mount(self) -> None:
+        self.table.show(self.items)
+
+    def on_table_highlighted(self) -> None:
+        item = self.table.current
+        self.set_class(item is None, "-empty")
+        self.table.border_subtitle = f"{self.table.cursor + 1} of {len(self.table.items)}" if item else ""
+        if item is not None:
+            title, words = self.opened(item, _PREVIEWED)
+            self._detail.border_title = look.line(title)
+            self._words.update(words)
+            self._detail.scroll_home(animate=False)
+        self.refresh_bindings()
+
+    def on_table_clicked(self) -> None:
+        self.action_open()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action == "filter" or self.table.current is not None
+
+    def action_open(self) -> None:
+        if (item := self.table.current) is not None:
+            self.app.push_screen(Reader(*self.opened(item, _READ)))
+
+
+class LanesPage(ListPage[LaneRow]):
+    BINDINGS = [Binding("d", "diff", "diff", tooltip="Show what this lane's branches change")]
+
+    def __init__(self, report: Report) -> None:
+        empty = "No lane ran. Excluded says why, fleet by fleet."
+        super().__init__("Lanes", report.lanes, report_text.LANE_COLUMNS, report_text.lane_cells, empty)
+        self._report = report
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.table, timeline_panel(self._report), classes="lanes")
+        yield self._detail
+
+    def opened(self, item: LaneRow, most: int) -> tuple[str, Content]:
+        return item.fleet, report_text.lane_detail(item, most)
+
+    def _branches(self) -> dict[str, str]:
+        lane = self.table.current
+        return {each.ref: each.commit for each in lane.emissions if each.commit} if lane else {}
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return bool(self._branches()) if action == "diff" else super().check_action(action, parameters)
+
+    def action_diff(self) -> None:
+        branches, diff = self._branches(), partial(diff_since_fork, self._report.root, self._report.base)
+
+        def load() -> str:
+            return "\n\n".join(f"On {ref}\n{diff(commit)}" for ref, commit in branches.items())
+
+        self.app.push_screen(PatchScreen(self.items[self.table.cursor].fleet, load))
+
+
+class FilingsPage(ListPage[FilingRow]):
+    BINDINGS = [
+        Binding("slash", "filter", "filter", tooltip="Show only the filings that hold a text"),
+        Binding("x", "dismiss", "dismiss", tooltip="Never show this filing again"),
+    ]
+
+    def __init__(self, report: Report, dismissed: set[str]) -> None:
+        super().__init__("Filings", report.filings, report_text.FILING_COLUMNS, self._cells, "No filings.")
+        self._dismissed = dismissed
+
+    def _cells(self, filing: FilingRow) -> list[Content]:
+        return report_text.filing_cells(filing, dismissed=filing.id in self._dismissed)
+
+    def opened(self, item: FilingRow, most: int) -> tuple[str, Content]:
+        return item.title, report_text.filing_detail(item, most)
+
+    def action_filter(self) -> None:
+        self.app.push_screen(
+            Ask("Part of a title, path, rule or fleet. Nothing shows all.", title="Filter"), self._filter
+        )
+
+    def _filter(self, typed: str | None) -> None:
+        if typed is not None:
+            wanted = typed.strip().casefold()
+            self.table.border_title = look.line(f"Holding “{typed.strip()}”" if wanted else "")
+            self.table.show([each for each in self.items if wanted in _searched(each)])
+
+    def action_dismiss(self) -> None:
+        console, filing = console_of(self), self.table.items[self.table.cursor]
+
+        def dismiss() -> None:
+            with Store() as store:
+                history.dismiss(store, console.repository.common_dir, filing.id)
+
+        def dismissed(_: None) -> None:
+            self._dismissed.add(filing.id)
+            self.table.show(self.table.items)
+
+        question = Confirm(
+            f"{filing.title}\n\nLater runs will not report it.", title="Dismiss this filing?", yes="dismiss"
+        )
+        console.push_screen(question, lambda yes: console.in_background(dismiss, dismissed) if yes else None)
+
+
+class MergesPage(ListPage[Mergeable]):
+    BINDINGS = [Binding("d", "diff", "diff", tooltip="Show what this ref changes")]
+
+    def __init__(self, report: Report) -> None:
+        empty = "Nothing waits to land."
+        super().__init__("Merge order", report.merge_order, report_text.MERGE_COLUMNS, self._cells, empty)
+        self._report = report
+        self._numbers = {id(merge): number for number, merge in enumerate(report.merge_order, 1)}
+
+    def _cells(self, merge: Mergeable) -> list[Content]:
+        return report_text.merge_cells(self._numbers[id(merge)], merge)
+
+    def opened(self, item: Mergeable, most: int) -> tuple[str, Content]:
+        return item.ref, report_text.merge_detail(item, most)
+
+    def action_diff(self) -> None:
+        merge = self.items[self.table.cursor]
+        self.app.push_screen(DiffScreen(self._report.root, self._report.base, merge.commit or merge.ref, merge.ref))
+
+
+class ExcludedPage(ListPage[Exclusion]):
+    def __init__(self, report: Report) -> None:
+        columns, cells = report_text.EXCLUSION_COLUMNS, report_text.exclusion_cells
+        super().__init__("Excluded", report.excluded, columns, cells, "Every fleet ran.")
+
+    def opened(self, item: Exclusion, most: int) -> tuple[str, Content]:
+        return item.fleet, look.text(item.detail)
+
+
+class TimelinePage(Page):
+    def __init__(self, report: Report) -> None:
+        super().__init__("Timeline")
+        self.compose_add_child(timeline_panel(report))
+
+
+class AssumptionsPage(Page):
+    def __init__(self, report: Report) -> None:
+        super().__init__("Violations" if report.violations else "Assumptions", len(report.violations) or None)
+        self.compose_add_child(VerticalScroll(Prose(report_text.notes(report)), classes="panel padded"))
+
+
+def timeline_panel(report: Report) -> VerticalScroll:
+    panel = VerticalScroll(Timeline(report), classes="panel padded timeline")
+    panel.border_title = "Lanes and slots over time"
+    return panel
+
+
+def _searched(filing: FilingRow) -> str:
+    return f"{filing.title}\n{filing.path or ''}\n{filing.rule or ''}\n{' '.join(filing.raised_by)}".casefold()

@@ -1,0 +1,92 @@
+"""The roster as the plan has it, and all that is known of one fleet."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from engine.config.model import Fleet
+from engine.plan.model import Exclusion, Plan, PlannedLane, Probe, ProbeStatus, Reason
+from engine.text import count
+from widgets import look
+from widgets.contention_map import describe
+from widgets.table import Column, Table
+
+_COLUMNS = [Column("  Fleet", 26), Column("Queue", right=True), Column("In this run", 20)]
+
+
+class Standing(NamedTuple):
+    """A fleet, its queue, and what the plan does with it."""
+
+    fleet: Fleet
+    probe: Probe
+    place: PlannedLane | Exclusion
+    moved: bool
+
+
+def places(plan: Plan) -> dict[str, PlannedLane | Exclusion]:
+    return {lane.fleet: lane for lane in plan.lanes} | {exclusion.fleet: exclusion for exclusion in plan.excluded}
+
+
+class FleetTable(Table[Standing]):
+    """In roster order, so that no row jumps when the plan changes."""
+
+    def __init__(self) -> None:
+        super().__init__(_COLUMNS, _cells, lambda standing: standing.fleet.name, classes="panel")
+        self.border_title = "Fleets"
+
+    def show_plan(
+        self, roster: Sequence[Fleet], probes: Mapping[str, Probe], plan: Plan, moved: Collection[str]
+    ) -> None:
+        placed, unprobed = places(plan), Probe(status=ProbeStatus.UNPROBED)
+        self.border_subtitle = f"{len(plan.lanes)} of {len(roster)} scheduled"
+        self.show(
+            [Standing(each, probes.get(each.name, unprobed), placed[each.name], each.name in moved) for each in roster]
+        )
+
+
+def _cells(standing: Standing) -> list[Content]:
+    fleet, probe, place, moved = standing
+    scheduled = isinstance(place, PlannedLane)
+    failed = isinstance(place, Exclusion) and place.reason is Reason.PROBE_FAILED
+    glyph = look.mark("passed" if scheduled else "failed" if failed else "unscheduled").icon
+    name = look.line(fleet.name, look.MOVED if moved else "bold" if scheduled else look.MUTED)
+    depth = "" if probe.status is ProbeStatus.MISSING else "?" if probe.depth is None else str(probe.depth)
+    return [
+        Content.assemble(glyph, "*" if moved else " ", name),
+        look.line(depth, "" if scheduled else look.MUTED),
+        _place(place).stylize(look.WARN) if moved else _place(place),
+    ]
+
+
+def _place(place: PlannedLane | Exclusion) -> Content:
+    if isinstance(place, Exclusion):
+        reason = look.line(place.reason.replace("-", " "), look.BAD if place.reason is Reason.PROBE_FAILED else "")
+        return look.dotted(reason, look.line(place.detail.strip(), look.MUTED))
+    stage = look.line(place.stage + ", if there is work by then" * place.reprobe, look.MUTED)
+    return look.dotted(f"wave {place.wave} ×{place.concurrency}", stage)
+
+
+def about(standing: Standing, plan: Plan, most: int) -> Content:
+    """Its place in the plan, its collisions, and its queue or its probe's failure; at most `most` of each list."""
+    fleet, probe, place, _ = standing
+    lines = [look.text(fleet.description)] if fleet.description else []
+    if isinstance(place, Exclusion):
+        lines.append(Content.assemble((f"Left out ({place.reason}): ", look.WARN), look.text(place.detail)))
+    else:
+        after = f", after {', '.join(place.after)}" if place.after else ""
+        lines.append(look.text(f"Wave {place.wave}, up to {count(place.concurrency, 'slot')}{after}.", look.MUTED))
+    if probe.detail and not (isinstance(place, Exclusion) and probe.detail in place.detail):
+        lines.append(look.text(probe.detail, look.MUTED))
+    lines += [look.text(f"Unavailable: {why}", look.WARN) for why in probe.unavailable]
+    lines += map(describe, [each for each in plan.contention if fleet.name in each.fleets][:most])
+    if probe.depth:
+        lines.append(Content.styled(f"\n{count(probe.depth, 'item')} in its queue", "bold"))
+    shown = probe.items[:most]
+    for item in shown:
+        title = look.text(item.title or item.id)
+        paths = look.line(", ".join(path for path in item.paths[:20] if path not in title.plain), look.MUTED)
+        lines.append(Content.assemble(("• ", look.FAINT), title, "  ", paths))
+    if more := len(probe.items) - len(shown):
+        lines.append(Content.styled(f"and {more} more", look.MUTED))
+    return Content("\n").join(lines)
