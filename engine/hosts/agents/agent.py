@@ -5,6 +5,7 @@ import shlex
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from engine.environment import executable, redact
@@ -49,9 +50,8 @@ class Agent(ABC):
     title: ClassVar[str]
     package: ClassVar[str]
     permission_modes: ClassVar[Sequence[str]]
-    user_skills: ClassVar[str]
-    """Where it looks for skills, from the home folder."""
     project_skills: ClassVar[str]
+    """Where it looks for skills, from a repository's root."""
 
     def validate(self, model: str | None, effort: str | None, permissions: str | None) -> None:
         if not shutil.which(self.name):
@@ -78,6 +78,9 @@ class Agent(ABC):
 
     def shell_mode(self, command: str) -> ShellMode:
         return ShellMode("!", command)
+
+    @abstractmethod
+    def user_skills(self) -> Path: ...
 
     @abstractmethod
     def validate_model(self, model: str | None, effort: str | None) -> None: ...

@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 from engine.environment import executable
 from engine.hosts.agents.agent import (
@@ -17,6 +18,7 @@ from engine.hosts.agents.agent import (
     write_private,
 )
 from engine.hosts.agents.backend import HostState, Launch, LaunchRequest, Reading
+from engine.hosts.agents.dialects import claude_folder
 from engine.hosts.agents.notes import Notes
 
 _ALIASES = ("default", "best", "fable", "opus", "opusplan", "sonnet", "haiku")
@@ -40,7 +42,10 @@ class Claude(Agent):
     title = "Claude Code"
     package = "@anthropic-ai/claude-code"
     permission_modes = ("manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions")
-    user_skills = project_skills = ".claude/skills"
+    project_skills = ".claude/skills"
+
+    def user_skills(self) -> Path:
+        return Path(claude_folder(), "skills")
 
     def validate_model(self, model: str | None, effort: str | None) -> None:
         self.require("effort", effort, _EFFORTS)

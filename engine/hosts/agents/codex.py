@@ -4,6 +4,7 @@ import json
 import os
 import tomllib
 from functools import cache
+from pathlib import Path
 
 from engine.errors import UserError
 from engine.hosts.agents.agent import HOOK_TIMEOUT_S, Agent, Job, Said, begin, flag, session_to_resume, write_private
@@ -33,7 +34,10 @@ class Codex(Agent):
     title = "Codex"
     package = "@openai/codex"
     permission_modes = tuple(_MODES)
-    user_skills = project_skills = ".agents/skills"
+    project_skills = ".agents/skills"
+
+    def user_skills(self) -> Path:
+        return Path.home() / self.project_skills
 
     def validate_model(self, model: str | None, effort: str | None) -> None:
         if model is None and effort is None:

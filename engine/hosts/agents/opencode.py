@@ -21,8 +21,10 @@ class OpenCode(Agent):
     title = "OpenCode"
     package = "opencode-ai"
     permission_modes = ("ask", "auto")
-    user_skills = ".config/opencode/skills"
     project_skills = ".opencode/skills"
+
+    def user_skills(self) -> Path:
+        return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode", "skills")
 
     def validate_model(self, model: str | None, effort: str | None) -> None:
         if effort is not None:

@@ -2,6 +2,8 @@
 import { execFile } from "node:child_process"
 
 const SETTINGS = "FLEET_COMMAND_OPENCODE"
+const EVENTS = { busy: "Busy", idle: "Idle", retry: "StopFailure" }
+const BLIP_MS = 30_000
 
 export const FleetCommand = async ({ client }) => {
   if (!process.env[SETTINGS]) return {}
@@ -49,12 +51,12 @@ function hooks(client, resumed) {
   }
   const logFailure = (error) => client.app.log({ body: { service: "fleet-command", level: "error", message: `${error}` } })
 
-  const changed = (session, { type, message }) => {
-    if (subagents.has(session)) return type === "idle" && report("SubagentStop", session)
-    if (type === status) return
+  const changed = (session, { type, message, attempt, next }) => {
+    const own = subagents.has(session) ? undefined : session
+    const blip = type === "retry" && attempt === 1 && next - Date.now() < BLIP_MS
+    if (type === status || blip || (type === "idle" && !own)) return
     status = type
-    if (type === "retry") report("StopFailure", session, { last_assistant_message: message })
-    else report(type === "idle" ? "Idle" : "Busy", session)
+    report(EVENTS[type], own, { last_assistant_message: message })
   }
 
   const listeners = {
