@@ -1,5 +1,6 @@
 """`run` and `authorize`: from the probes to the one authorization."""
 
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
@@ -9,8 +10,11 @@ from app.cli.common import emit, handle
 from engine.conduct.options import RunOptions
 from engine.errors import BAD_USAGE, UserError
 from engine.store.database import Store
+from engine.store.home import state_home
+from engine.text import count
 
 if TYPE_CHECKING:
+    from engine.conduct.view import Setup
     from engine.hosts.git.repository import Repository
     from engine.plan.model import Plan
 
@@ -66,7 +70,7 @@ def _run(args: Namespace) -> None:
         from engine.conduct.preview import preview_plan
 
         setup = read_setup(repository, options)
-        _print_plan(args, preview_plan(Store(), repository, setup), {"base": setup.base})
+        _print_plan(args, setup, preview_plan(Store(), repository, setup))
     elif args.detach:
         _detach(args, repository, options)
     else:
@@ -74,16 +78,19 @@ def _run(args: Namespace) -> None:
 
 
 def _detach(args: Namespace, repository: "Repository", options: RunOptions) -> None:
+    from engine.conduct.choosing import read_setup
     from engine.conduct.runs import await_selection
     from engine.conduct.start import start_run
 
+    if not os.path.exists(state_home()):
+        read_setup(repository, options)  # so that a refusal does not even leave a state folder
     store = Store()
     run = start_run(store, repository, options)
     from engine.plan.derive import derive  # slow to import, so while the probes run
 
     view = await_selection(store, run)
     plan = view.plan or derive(view.setup.config.fleets, view.probes, view.setup.choices)
-    _print_plan(args, plan, {"run": run, "phase": view.phase, "base": view.setup.base})
+    _print_plan(args, view.setup, plan, run)
     after = "is under way: see `fleet-command status`" if view.plan else "awaits `fleet-command authorize`"
     print(f"Run {run} {after}.", file=sys.stderr)
 
@@ -97,7 +104,7 @@ def _authorize(args: Namespace) -> None:
         known = {fleet.name for fleet in setup.config.fleets}
         trims = [name for it in args.trim for name in ([it] if it in known else _names(it))]
         choices = setup.choices.model_copy(update={"budget": budget, "trims": trims, "forks": _forks(args.fork)})
-        _print_plan(args, steering.authorize(choices), {"run": steering.run, "base": setup.base})
+        _print_plan(args, setup, steering.authorize(choices), steering.run)
 
 
 def _conduct(args: Namespace) -> None:
@@ -106,10 +113,13 @@ def _conduct(args: Namespace) -> None:
     conduct(args.run)
 
 
-def _print_plan(args: Namespace, plan: "Plan", more: dict[str, object]) -> None:
+def _print_plan(args: Namespace, setup: "Setup", plan: "Plan", run: int | None = None) -> None:
     from app.cli.plan_text import render_plan
 
-    emit(args, more | plan.model_dump(mode="json"), lambda: render_plan(plan))
+    behind = f", {count(setup.behind, 'commit')} behind its remote" if setup.behind else ""
+    head = f"{setup.name} · {setup.base_branch}@{setup.base[:7]}{behind}"
+    about = {"run": run, "base_branch": setup.base_branch, "base": setup.base, "behind": setup.behind}
+    emit(args, about | plan.model_dump(mode="json"), lambda: f"{head}\n\n{render_plan(plan)}")
 
 
 def _forks(flags: list[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Reading a run's setup, and applying the operator's flags to it."""
 
-
 from engine.conduct.options import RunOptions
 from engine.conduct.view import Setup
 from engine.config.load import load_config

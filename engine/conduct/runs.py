@@ -6,7 +6,7 @@ from engine.conduct.ledger import Ledger, repository_lock, run_topic
 from engine.conduct.rules.showing import lane_states, needs_you
 from engine.conduct.rules.state import Gate, Phase, Run
 from engine.conduct.view import FeedLine, GateKind, GateView, LaneView, RunSummary, RunView
-from engine.crew.registry import get_member, members
+from engine.crew.registry import Member, get_member, members
 from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from engine.plan.model import Plan, Probe
@@ -100,7 +100,7 @@ def _view(ledger: Ledger, state: Run) -> RunView:
     ).fetchone()
     director = get_member(ledger.store, director_id) if director_id and state.phase is not Phase.DONE else None
     feed = db.execute("SELECT id, at, fleet, text FROM feed WHERE run = ? ORDER BY id DESC LIMIT ?", (run, _FEED_LINES))
-    panes = {member.id: member.pane for member in members(ledger.store, director.crew)} if director else {}
+    crew = {member.id: member for member in members(ledger.store, director.crew)} if director else {}
     return RunView(
         run=run,
         phase=state.phase,
@@ -115,7 +115,7 @@ def _view(ledger: Ledger, state: Run) -> RunView:
         socket=director.socket if director else None,
         director=director_id,
         slots_held=state.slots,
-        lanes=_lanes(ledger, state, panes),
+        lanes=_lanes(ledger, state, crew),
         gates=[_gate(ledger, state, gate) for gate in state.gates if not gate.answered],
         violations=state.violations,
         feed=[FeedLine(id=line, at=at, fleet=fleet, text=text) for line, at, fleet, text in feed][::-1],
@@ -124,7 +124,7 @@ def _view(ledger: Ledger, state: Run) -> RunView:
     )
 
 
-def _lanes(ledger: Ledger, state: Run, panes: dict[int, str | None]) -> list[LaneView]:
+def _lanes(ledger: Ledger, state: Run, crew: dict[int, Member]) -> list[LaneView]:
     db, shown = ledger.store.db, lane_states(state)
     done = dict(db.execute("SELECT fleet, count(*) FROM handoffs WHERE run = ? GROUP BY fleet", (ledger.run,)))
     ticked = """SELECT fleet, count(DISTINCT item.value) FROM gates, json_each(answer, '$.items') AS item
@@ -145,7 +145,8 @@ def _lanes(ledger: Ledger, state: Run, panes: dict[int, str | None]) -> list[Lan
             items_approved=approved.get(fleet),
             started_at=lane.started_at,
             ended_at=lane.ended_at,
-            pane=panes.get(lane.member or 0),
+            pane=member.pane if (member := crew.get(lane.member or 0)) else None,
+            pane_mark=(member.mark if member else None) or "",
             log=(places := ledger.places.lane(fleet)).log,
             worktree=places.worktree,
             workspace=places.workspace,

@@ -13,6 +13,7 @@ from engine.conduct.options import RunOptions
 from engine.conduct.places import new_token
 from engine.conduct.rules.events import Began
 from engine.conduct.rules.state import Phase, Run
+from engine.crew.summons import anonymous_environment
 from engine.errors import UserError
 from engine.hosts import programs
 from engine.hosts.git.repository import Repository
@@ -24,7 +25,6 @@ __all__ = ["RunOptions", "restart_conductor", "start_run"]
 
 _HANDOVER_S = 30.0
 """How long the last run's conductor may take to exit."""
-_NOT_INHERITED = (environment.MEMBER, environment.LANE, environment.PROBE, environment.SLOT, "TMUX", "TMUX_PANE")
 
 
 def start_run(store: Store, repository: Repository, options: RunOptions) -> int:
@@ -79,14 +79,13 @@ def _take_over(store: Store, repo: str) -> Lock:
 
 def _spawn(ledger: Ledger, lock: Lock) -> None:
     """The child inherits the lock, so the run is never seen without a conductor while one is starting."""
-    env = {name: value for name, value in environment.child_environment().items() if name not in _NOT_INHERITED}
     try:
         os.makedirs(ledger.places.folder, exist_ok=True)
         with open(ledger.places.file("conductor.log"), "ab") as log:
             conductor = subprocess.Popen(
                 [environment.executable(), "conduct", str(ledger.run)],
                 cwd=ledger.places.folder,
-                env={**env, environment.HOME: ledger.store.home},
+                env=anonymous_environment(ledger.store),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -41,6 +41,8 @@ class LaneView(Frozen):
     ended_at: float | None
     pane: str | None
     """Its pane's id on `RunView.socket`; None once closed."""
+    pane_mark: str = ""
+    """What proves the pane ours, as pane ids start again with a new tmux server."""
     log: str
     """The path of everything that its pane has printed."""
     worktree: str

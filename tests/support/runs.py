@@ -46,7 +46,7 @@ def shell_fleet(body=HONEST, depth=1, paths=(), **settings):
     return {"stage": "sweep", "emits": ["branches"], "report_only": True, "script": script, **settings}
 
 
-def configure(repo, fleets, **tables):
+def configure(repo, fleets, /, **tables):
     """Commit a configuration of `fleets` ({name: shell_fleet(…) or a plain table}) and return a Driver."""
     files, roster = {}, {}
     for number, (name, fleet) in enumerate(fleets.items()):

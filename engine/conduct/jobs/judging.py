@@ -50,7 +50,7 @@ def _audit(desk: Desk, state: Run, lanes: list[Lane]) -> Audit:
 def _keep(desk: Desk, lane: Lane, result: LaneResult) -> events.Judgement:
     with desk.store.transaction():
         desk.put("result", dump(result), lane.fleet)
-        remember_lane(desk.store, desk.repo, desk.run, lane.wave, result)
+        remember_lane(desk.store, desk.repo, desk.run, lane.wave, result, desk.setup.base_branch)
     return _judgement(result)
 
 

@@ -112,7 +112,12 @@ def _spec(desk: Desk, job: effects.Launch) -> lifecycle.MemberSpec:
 
     if not (skill := find_skill(fleet, desk.setup.root)):
         raise UserError(f"The skill {fleet.skill} is no longer installed.")
-    return spec._replace(prompt=lane_prompt(fleet, skill, job.concurrency), **fleet.agent.model_dump())
+    return spec._replace(
+        prompt=lane_prompt(fleet, skill, job.concurrency),
+        readable=(os.path.dirname(skill.path),),
+        writable=(places.workspace,),
+        **fleet.agent.model_dump(),
+    )
 
 
 def _carry(desk: Desk, job: effects.Launch) -> str:
