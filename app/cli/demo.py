@@ -12,19 +12,19 @@ def demo(parser: ArgumentParser) -> None:
     parser.add_argument("--no-console", action="store_true", help="only build it, and print its path")
 
 
-def _demo(args: Namespace) -> int | None:
+def _demo(args: Namespace) -> None:
     from engine.fleets.demo import build_sample
 
     root = build_sample(args.path)
     if args.no_console or args.json:
         emit(args, {"path": root}, root)
-        return None
+        return
     from app.cli.run import open_run
-    from engine.conduct.start import RunOptions
+    from engine.conduct.options import RunOptions
     from engine.hosts.git.repository import Repository
 
     os.chdir(root)
     try:
-        return open_run(Repository.containing(root), RunOptions())
+        open_run(Repository.containing(root), RunOptions())
     finally:
         emit(args, None, f"The sample repository is in {root}")

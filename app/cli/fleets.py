@@ -34,9 +34,9 @@ def _recipe(args: Namespace) -> None:
 
         return work(args.work)
     from engine.fleets.client import probe_assignment
-    from engine.fleets.recipes.agenda import probe_document, read_agenda
+    from engine.fleets.recipes.agenda import probe
 
-    return print(json.dumps(probe_document(read_agenda(probe_assignment(), os.getcwd()))))
+    return print(json.dumps(probe(probe_assignment(), os.getcwd())))
 
 
 def _queue(args: Namespace) -> None:

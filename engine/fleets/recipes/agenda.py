@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from engine.config.model import Emission, Fleet
+from engine.config.model import AgentSettings, Emission, Fleet
+from engine.errors import UserError
 from engine.fleets.recipes.findings import Finding, files_of
 from engine.fleets.recipes.grouping import area, by_folder, by_rule
 from engine.fleets.recipes.queue import read_queue
 from engine.fleets.recipes.second_day import Sifted, sift
+from engine.hosts.agents.known import agent_named
 from engine.lane.documents import Assignment
 from engine.text import count, one_line
 
@@ -64,14 +66,25 @@ def read_agenda(assignment: Assignment, worktree: str) -> Agenda:
     return Agenda(items[:batch], items[batch:], sifted, sifted.account() or queue.note)
 
 
-def probe_document(agenda: Agenda) -> dict[str, object]:
+def probe(assignment: Assignment, worktree: str) -> dict[str, object]:
     """What `--report-only` prints. Only the files that this pass may edit count as its region."""
+    if assignment.config.prompt and (trouble := _agent_trouble(assignment.config.agent)):
+        return {"depth": None, "missing": trouble}
+    agenda = read_agenda(assignment, worktree)
     items = [
         {"id": item.id, "title": item.label, "paths": files_of(item.findings) if item.action is Action.FIX else []}
         for item in agenda.items
     ]
     document: dict[str, object] = {"depth": len(agenda.items) + len(agenda.left_over), "items": items}
     return document | ({"note": agenda.note} if agenda.note else {})
+
+
+def _agent_trouble(agent: AgentSettings) -> str | None:
+    try:
+        agent_named(agent.backend).validate(agent.model, agent.effort, agent.permissions)
+    except UserError as error:
+        return str(error)
+    return None
 
 
 def make_items(findings: list[Finding], fleet: Fleet) -> list[Item]:

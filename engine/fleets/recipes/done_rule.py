@@ -24,9 +24,9 @@ class Baseline(Frozen):
 def findings_fixed(asked: list[Finding], before: list[Finding], after: list[Finding]) -> list[Finding]:
     """Those of `asked` that are gone. Raises NotDone unless they outnumber the findings that the fix brought."""
     was, now = (Counter(finding.kind for finding in found) for found in (before, after))
-    gone, still_there = was - now, {finding.fingerprint for finding in after}
+    gone, still_there = was - now, {finding.identity for finding in after}
     fixed = []
-    for finding in sorted(asked, key=lambda finding: finding.fingerprint in still_there):
+    for finding in sorted(asked, key=lambda finding: finding.identity in still_there):
         if gone[finding.kind] > 0:
             gone[finding.kind] -= 1
             fixed.append(finding)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from engine.lane.documents import Filing
@@ -25,7 +25,7 @@ class Finding:
     source: str = ""
     """The line that it points at."""
     fingerprint: str = ""
-    """Survives moved lines."""
+    """Survives moved lines. Two findings of one kind on one line share it."""
 
     @property
     def place(self) -> str:
@@ -37,8 +37,17 @@ class Finding:
         """What stays the same when its own line is edited."""
         return self.path, self.rule, self.title
 
+    @property
+    def identity(self) -> tuple[str, int | None]:
+        """Tells it from every other finding of its queue."""
+        return self.fingerprint, self.column
+
     def describe(self) -> str:
         return "  ".join(filter(None, (self.place, self.rule, self.title)))
+
+    def not_fixed(self) -> "Finding":
+        """As it is filed once a fix has tried it. The title differs, so merely filing it never keeps a fix from it."""
+        return replace(self, title=f"{self.title} (not fixed)")
 
     def filing(self, remark: str = "") -> Filing:
         body = "\n\n".join(filter(None, (self.body, remark))) or None

@@ -34,10 +34,10 @@ class Outcome(Frozen):
     status: Status
     detail: str
     """What the tests said, or why it is not done."""
-    tried: bool = True
-    """False if the fix never got a fair try, so a later run should offer these findings again."""
-    fixed: list[str] = []
-    """Fingerprints."""
+    tried: bool = False
+    """The fix had a fair try, so what it left is filed. Otherwise the next run offers it again."""
+    fixed: list[Finding] = []
+    """With those that the branch it stands on had fixed already."""
     branch: str | None = None
     pr: str | None = None
     patch: str | None = None
@@ -45,12 +45,18 @@ class Outcome(Frozen):
     spent: str = ""
     """An agent's tokens and cost."""
 
+    def split(self, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
+        """`findings`, as those that were fixed and the rest."""
+        fixed = {finding.identity for finding in self.fixed}
+        parts = grouped(findings, lambda finding: finding.identity in fixed)
+        return parts.get(True, []), parts.get(False, [])
+
 
 def make_jobs(approved: Sequence[Item], assignment: Assignment) -> Iterator[Job]:
     """A job for each item, but that findings which were ticked one by one are grouped again."""
-    singles = {id(item.findings[0]): item for item in approved if item.findings[0].confirm}
+    singles = {item.findings[0].identity: item for item in approved if item.findings[0].confirm}
     for item in approved:
-        if id(item.findings[0]) not in singles:
+        if not item.findings[0].confirm:
             yield Job(name=item.id, items=[item], stands_on=earlier_branches(item.findings, assignment))
     by_start = grouped(
         (item.findings[0] for item in singles.values()),
@@ -60,7 +66,7 @@ def make_jobs(approved: Sequence[Item], assignment: Assignment) -> Iterator[Job]
     for number, piece in enumerate(pieces, 1):
         yield Job(
             name=f"ticked_{number}" if len(pieces) > 1 else "ticked",
-            items=[singles[id(finding)] for finding in piece],
+            items=[singles[finding.identity] for finding in piece],
             stands_on=earlier_branches(piece, assignment),
         )
 

@@ -11,9 +11,11 @@ from engine.environment import redact
 from engine.errors import UserError
 from engine.fleets.recipes.findings import Finding, Queue, grouped
 from engine.fleets.recipes.formats import parse_queue
+from engine.hosts.git.command import Git
 from engine.hosts.git.files import tracked_files
 from engine.hosts.process import Finished, argv_of, run_captured
 from engine.lane.documents import Assignment
+from engine.report.fingerprints import fingerprints
 
 ROOT = "FLEET_COMMAND_ROOT"
 """For a queue and a fix: the operator's checkout, where the project's tools are installed."""
@@ -60,7 +62,8 @@ def _located(findings: list[Finding], worktree: str) -> list[Finding]:
         # Only tracked files are shown: a copied .env must not reach a gate.
         if path in tracked and path:
             _quote_sources(found, Path(worktree, path))
-    _fingerprint(distinct)
+    for finding, fingerprint in zip(distinct, fingerprints(Git(worktree), "HEAD", distinct), strict=True):
+        finding.fingerprint = fingerprint
     return distinct
 
 
@@ -97,11 +100,3 @@ def _quote_sources(findings: list[Finding], file: Path) -> None:
 def _excerpt(line: str, column: int, width: int = 140) -> str:
     start = max(0, column - width // 2) if len(line) > width else 0
     return ("…" if start else "") + line[start : start + width].strip() + ("…" if line[start + width :].strip() else "")
-
-
-def _fingerprint(findings: list[Finding]) -> None:
-    import hashlib
-
-    for key, same in grouped(findings, lambda finding: (finding.kind, finding.source)).items():
-        for number, finding in enumerate(same):
-            finding.fingerprint = hashlib.sha256(repr((key, number)).encode()).hexdigest()[:12]

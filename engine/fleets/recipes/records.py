@@ -14,51 +14,47 @@ from engine.lane.documents import Assignment, Evidence, Handoff, Status
 from engine.text import count, one_line
 
 _LEFT_OVERS_NAMED = 20
+_LEFT = "The fix left it."
 
 
 def record_job(assignment: Assignment, job: Job, outcome: Outcome) -> None:
     """A record for each of the job's items. What the fix could not fix is filed."""
-    fixed = set(outcome.fixed)
-    unfixed = [finding for finding in job.findings if finding.fingerprint not in fixed]
-    filed = unfixed if outcome.status is not Status.BLOCKED and outcome.tried else []
-    why = "The fix left it." if outcome.branch else outcome.detail
-    client.file([finding.filing(why) for finding in filed])
+    if outcome.tried:
+        why = _LEFT if outcome.branch else outcome.detail
+        client.file([finding.not_fixed().filing(why) for finding in outcome.split(job.findings)[1]])
     for number, item in enumerate(job.items):
-        client.handoff(_job_record(assignment, job, item, outcome, first=number == 0))
+        record = _job_record(assignment, job, item, outcome)
+        spent = f" The agent used {outcome.spent}." if outcome.spent and number == 0 else ""
+        client.handoff(record.model_copy(update={"summary": record.summary + spent}))
     if outcome.branch:
         pane.say("✓", pane.GREEN, job.name, f"{_summary(job.findings, job, outcome)}\n{outcome.pr or outcome.branch}")
     else:
         pane.say("✗", pane.RED, job.name, f"{outcome.status}: {outcome.detail}")
 
 
-def _job_record(assignment: Assignment, job: Job, item: Item, outcome: Outcome, *, first: bool) -> Handoff:
-    fixed = set(outcome.fixed)
-    done = any(finding.fingerprint in fixed for finding in item.findings)
-    evidence = [Evidence(kind="file", ref=outcome.patch)] if outcome.patch else []
-    if outcome.branch and done:
-        replaced = superseded(files_of(job.findings), assignment)
-        note = branch_note([finding for finding in item.findings if finding.fingerprint in fixed], replaced)
+def _job_record(assignment: Assignment, job: Job, item: Item, outcome: Outcome) -> Handoff:
+    fixed, _ = outcome.split(item.findings)
+    if outcome.branch and fixed:
+        note = branch_note(fixed, superseded(files_of(fixed), assignment))
         evidence = [Evidence(kind="branch", ref=outcome.branch, note=note)]
         evidence += [Evidence(kind="pr", ref=outcome.pr)] if outcome.pr else []
-    spent = f" The agent used {outcome.spent}." if outcome.spent and first else ""
+        summary = _summary(item.findings, job, outcome)
+        return Handoff(status=Status.DONE, fleet=assignment.fleet, item=item.id, summary=summary, evidence=evidence)
     return Handoff(
-        status=Status.FAILED if outcome.branch and not done else outcome.status,
+        status=Status.FAILED if outcome.branch else outcome.status,
         fleet=assignment.fleet,
         item=item.id,
-        summary=(_summary(item.findings, job, outcome) if done else f"Not done: {item.label}.") + spent,
-        evidence=evidence,
-        next_steps=[f"The attempt is kept as a patch: {outcome.patch}"] if outcome.patch else [],
-        blocker=None if done else "The fix left it." if outcome.branch else outcome.detail,
+        summary=f"Not done: {item.label}.",
+        next_steps=[f"The attempt is kept, for `git apply`: {outcome.patch}"] if outcome.patch else [],
+        blocker=_LEFT if outcome.branch else outcome.detail,
     )
 
 
 def _summary(findings: list[Finding], job: Job, outcome: Outcome) -> str:
-    gone = set(outcome.fixed)
-    fixed = [finding for finding in findings if finding.fingerprint in gone]
-    left = len(findings) - len(fixed)
-    text = f"Fixed {count(len(fixed), 'finding')} in {count(len(files_of(fixed)), 'file')}"
-    text = f"Fixed {fixed[0].place}: {fixed[0].title}" if len(findings) == 1 else text
-    text += f" and filed {left}" if left else ""
+    fixed, left = outcome.split(findings)
+    many = f"{count(len(fixed), 'finding')} in {count(len(files_of(fixed)), 'file')}"
+    text = f"Fixed {fixed[0].describe() if len(findings) == 1 else many}"
+    text += f" and filed {len(left)}" if left else ""
     text += f", on top of {job.stands_on[0].ref}" if job.stands_on else ""
     return f"{text}; {outcome.detail}."
 

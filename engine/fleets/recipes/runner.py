@@ -88,5 +88,5 @@ def _outcome(order: Order) -> Outcome:
         pane.step(order.job.name, "asking for a slot")
         code = subprocess.call(client.in_slot([executable(), "recipe", "--work", str(file)]), stdin=subprocess.DEVNULL)
         if not result.exists():
-            return Outcome(status=Status.FAILED, detail=f"Its worker ended with {code}; see the log.", tried=False)
+            return Outcome(status=Status.FAILED, detail=f"Its worker ended with {code}; see the log.")
     return Outcome.model_validate_json(result.read_bytes())

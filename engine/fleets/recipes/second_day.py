@@ -1,14 +1,16 @@
 """What earlier runs have dealt with. A branch's record notes its findings, and comes back in `merge_order`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.fleets.recipes.findings import Finding
+from engine.hosts.git.command import Git
 from engine.lane.documents import Assignment, Mergeable
+from engine.report.fingerprints import fingerprints
+from engine.report.supersession import SUPERSEDES
 from engine.text import count
 
 _FIXES = "fixes:"
-_SUPERSEDES = "supersedes:"
 _MOST_NOTED = 10_000
 """Keeps a record within its size limit."""
 
@@ -37,16 +39,25 @@ def sift(findings: list[Finding], assignment: Assignment) -> Sifted:
     waiting = {fingerprint for ref in sound for fingerprint in _fixed_by(ref)}
     filed, dismissed = set(assignment.filed), set(assignment.dismissed)
     sifted = Sifted([], [], [], [])
-    for finding in findings:
-        if finding.fingerprint in dismissed:
+    for finding, (filing, filing_id) in zip(findings, _as_filed(findings, assignment), strict=True):
+        if finding.fingerprint in dismissed or filing_id in dismissed:
             sifted.dismissed.append(finding)
         elif finding.fingerprint in waiting:
             sifted.waiting.append(finding)
-        elif finding.fingerprint in filed:
-            sifted.filed.append(finding)
+        elif filing_id in filed:
+            sifted.filed.append(filing)
         else:
             sifted.fresh.append(finding)
     return sifted
+
+
+def _as_filed(findings: list[Finding], assignment: Assignment) -> Iterable[tuple[Finding, str]]:
+    """Each finding as this recipe would have filed it, with that filing's fingerprint."""
+    fleet = assignment.config
+    if not (fleet.fix or fleet.prompt) or not (assignment.filed or assignment.dismissed):
+        return ((finding, finding.fingerprint) for finding in findings)
+    filings = [finding.not_fixed() if finding.fixable else finding for finding in findings]
+    return zip(filings, fingerprints(Git(assignment.root), assignment.base, filings), strict=True)
 
 
 def superseded(files: Sequence[str], assignment: Assignment) -> list[str]:
@@ -58,7 +69,7 @@ def superseded(files: Sequence[str], assignment: Assignment) -> list[str]:
 def branch_note(fixed: Sequence[Finding], replaced: Sequence[str]) -> str:
     """The note on a branch's evidence, which a later run reads."""
     fixes = " ".join([_FIXES, *(finding.fingerprint for finding in fixed[:_MOST_NOTED])])
-    return f"{_SUPERSEDES} {' '.join(replaced)}\n{fixes}" if replaced else fixes
+    return f"{SUPERSEDES} {' '.join(replaced)}\n{fixes}" if replaced else fixes
 
 
 def _own(assignment: Assignment) -> list[Mergeable]:

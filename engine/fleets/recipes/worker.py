@@ -29,7 +29,7 @@ def work(order_file: str) -> None:
     try:
         outcome = Worker(order).run()
     except UserError as error:
-        outcome = Outcome(status=Status.FAILED, detail=str(error), tried=False)
+        outcome = Outcome(status=Status.FAILED, detail=str(error))
     save(job_file(order.assignment, order.job.name, "outcome.json"), outcome)
 
 
@@ -82,15 +82,26 @@ class Worker:
         commit = self._commit_remedy([now for _, now in asked])
         self.attempt.save_patch(str(self.patch))
         after = read_queue(self.assignment, self.order.worktree).findings
-        gone = {id(finding) for finding in findings_fixed([now for _, now in asked], before, after)}
+        gone = {finding.identity for finding in findings_fixed([now for _, now in asked], before, after)}
         verdict = tests_verdict(self.order, self.attempt)
         branch = self._make_branch(commit)
         self.patch.unlink()
         pr, trouble = self._publish(branch, verdict)
-        left = {id(approved) for approved, now in asked if id(now) not in gone}
-        fixed = [finding.fingerprint for finding in self.order.job.findings if id(finding) not in left]
-        detail = verdict + trouble
-        return Outcome(status=Status.DONE, detail=detail, fixed=fixed, branch=branch, pr=pr, spent=self.spent)
+        paired = {approved.identity: now for approved, now in asked}
+        fixed = [
+            finding
+            for finding in self.order.job.findings
+            if (now.identity in gone if (now := paired.get(finding.identity)) else not finding.confirm)
+        ]
+        return Outcome(
+            status=Status.DONE,
+            detail=verdict + trouble,
+            tried=True,
+            fixed=fixed,
+            branch=branch,
+            pr=pr,
+            spent=self.spent,
+        )
 
     def _commit_remedy(self, findings: list[Finding]) -> str:
         who = self.assignment.config.agent.backend if self.assignment.config.prompt else "the fix"
@@ -135,12 +146,14 @@ class Worker:
 
 def _as_they_are_now(approved: list[Finding], current: list[Finding]) -> list[tuple[Finding, Finding]]:
     """Pair each approved finding with itself in this worktree, where an earlier lane may have moved or edited it."""
-    by_fingerprint = {finding.fingerprint: finding for finding in current}
-    pairs = [(old, by_fingerprint.pop(old.fingerprint, None)) for old in approved]
-    # What was ticked by itself was judged by its context, so only the very same line will do.
-    edited = grouped(reversed(by_fingerprint.values()), lambda finding: finding.kind)
-    pairs = [
-        (old, now or (edited[old.kind].pop() if edited.get(old.kind) and not old.confirm else None))
-        for old, now in pairs
-    ]
-    return [(old, now) for old, now in pairs if now]
+    unpaired = {finding.identity: finding for finding in current}
+    exact = [(old, unpaired.pop(old.identity, None)) for old in approved]
+    edited = grouped(reversed(unpaired.values()), lambda finding: finding.kind)
+    pairs = []
+    for old, now in exact:
+        # What was ticked by itself was judged by its context, so only the very same line will do.
+        if not now and not old.confirm and edited.get(old.kind):
+            now = edited[old.kind].pop()
+        if now:
+            pairs.append((old, now))
+    return pairs

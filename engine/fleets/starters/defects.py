@@ -1,7 +1,7 @@
 """The queues that only report: ruff's rules, less what was noise on real projects."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from engine.fleets.recipes.findings import Finding, Queue, grouped
 from engine.fleets.starters.guards import guarded_lines
@@ -37,16 +37,17 @@ def _report(files: list[str], rules: str, noise: Sequence[str]) -> Queue:
     settings = project_settings()
     unwanted = [*noise, *(settings.ignored if settings else ())]
     found = [each.finding() for each in diagnose(files, f"--select={rules}") if not is_among(each.code or "", unwanted)]
-    kept = []
-    for path, in_file in grouped(found, lambda finding: finding.path or "").items():
-        lines = dict(enumerate(read_text(path).split("\n"), 1))
-        # One line that breaks one rule twice is one defect.
-        distinct = {(finding.line, finding.rule, finding.title): finding for finding in in_file}.values()
-        kept += [finding for finding in distinct if not _is_meant(finding, path, lines.get(finding.line or 0, ""))]
+    by_file = grouped(found, lambda finding: finding.path or "")
+    kept = [finding for path, in_file in by_file.items() for finding in _not_meant(path, in_file)]
     return Queue(kept, "" if files else NO_PYTHON)
 
 
-def _is_meant(finding: Finding, path: str, line: str) -> bool:
-    if finding.rule in _DONE_TO_RAISE or _PYTHON_2_NAME.match(finding.title):
-        return finding.line in guarded_lines(path) or bool(_WAIVED.search(line))
-    return (finding.rule in _USUAL_IN_TESTS and is_test(path)) or bool(_WAIVED.search(line))
+def _not_meant(path: str, findings: list[Finding]) -> Iterator[Finding]:
+    source = read_text(path)
+    waived = {number for number, line in enumerate(source.split("\n"), 1) if "#" in line and _WAIVED.search(line)}
+    # One line that breaks one rule twice is one defect.
+    for finding in {(finding.line, finding.kind): finding for finding in findings}.values():
+        may_be_guarded = finding.rule in _DONE_TO_RAISE or _PYTHON_2_NAME.match(finding.title)
+        guarded = may_be_guarded and finding.line in guarded_lines(source)
+        if not (guarded or finding.line in waived or (finding.rule in _USUAL_IN_TESTS and is_test(path))):
+            yield finding

@@ -3,20 +3,18 @@
 import ast
 import re
 import warnings
-from functools import cache
-
-from engine.fleets.starters.sources import read_text
+from functools import lru_cache
 
 _EXPECTS_AN_ERROR = re.compile(r"raises|warns|suppress|deprecated", re.IGNORECASE)
 _ASKS_THE_VERSION = re.compile(r"py_?[23]|python_?[23]|version", re.IGNORECASE)
 
 
-@cache
-def guarded_lines(path: str) -> frozenset[int]:
+@lru_cache(maxsize=1)
+def guarded_lines(source: str) -> frozenset[int]:
     """Lines in a `try` that catches, a block that expects an error, or a branch on Python's version."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(read_text(path))
+            tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError):  # newer syntax than our own interpreter's
         return frozenset()
     guards = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and _is_guard(node)]

@@ -31,7 +31,7 @@ def hold_back_risky(findings: list[Finding]) -> list[Finding]:
         return kept
     project = Project({PurePosixPath(path).stem for path in unused})
     for path, found in unused.items():
-        really = _really_unused(path, found)
+        really = [each for each in _really_unused(path, found) if not project.exports(path, _imported(each))]
         doubts = [project.doubt(path, _imported(finding)) for finding in really]
         doubts += ["ruff would also remove one that is needed here"] if len(really) < len(found) else []
         if not (doubt := next(filter(None, doubts), None)):
@@ -43,8 +43,9 @@ def hold_back_risky(findings: list[Finding]) -> list[Finding]:
 
 def _really_unused(path: str, found: list[Finding]) -> list[Finding]:
     """Less those that test whether a module is there, and those that a type comment or a doctest uses."""
-    hidden_uses = set(re.findall(r"\w+", " ".join(_UNSEEN_BY_RUFF.findall(read_text(path)))))
-    guarded = guarded_lines(path)
+    source = read_text(path)
+    hidden_uses = set(re.findall(r"\w+", " ".join(_UNSEEN_BY_RUFF.findall(source))))
+    guarded = guarded_lines(source)
     return [each for each in found if each.line not in guarded and hidden_uses.isdisjoint(_imported(each).split("."))]
 
 
@@ -63,12 +64,19 @@ class Project:
             pairs.update(_ATTRIBUTE.findall(text))
             self.taken.update(pair for pair in pairs if pair[0] in modules)
 
+    def exports(self, path: str, imported: str) -> bool:
+        """A package that imports its own names does so to offer them."""
+        return PurePosixPath(path).stem == "__init__" and self._is_own(imported)
+
+    def _is_own(self, imported: str) -> bool:
+        return imported.startswith(".") or imported.split(".")[0] in self.own
+
     def doubt(self, path: str, imported: str) -> str | None:
         """Why removing `imported` from `path` might break something."""
         module, parts = PurePosixPath(path).stem, imported.split(".")
         if _EXPORTERS.fullmatch(module):
             return f"other code takes its names from {module}.py"
-        if not parts[0] or parts[0] in self.own:
+        if self._is_own(imported):
             return f"{imported} is the project's own, and may be re-exported or register something"
         if any((module, name) in self.taken for name in (parts[0], parts[-1], "*")):
             return f"another file takes {imported} from here"
