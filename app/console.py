@@ -189,6 +189,10 @@ class Console(App[UserError], inherit_bindings=False):
         shown = look.printable(message[:_LONGEST_NOTIFICATION]) + "…" * (len(message) > _LONGEST_NOTIFICATION)
         super().notify(shown, title=look.line(title, width=60).plain, severity=severity, timeout=timeout, markup=False)
 
+    def get_key_display(self, binding: Binding) -> str:
+        shown = super().get_key_display(binding)
+        return "enter" if shown == "⏎" else shown
+
     def action_help(self) -> None:
         from app.screens.help import HelpScreen
 

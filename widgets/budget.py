@@ -14,6 +14,7 @@ from widgets import look
 
 _GAP = "   "
 _LONGEST_BAR = 30
+_ROOM_FOR_MEANING = 60
 
 
 def bar(fraction: float, width: int, style: str = look.ACTIVE) -> Content:
@@ -92,8 +93,8 @@ class BudgetDials(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self) -> None:
-        super().__init__(classes="padded")
+    def __init__(self, *, classes: str) -> None:
+        super().__init__(classes=classes)
         self.border_title = "Budget"
         self.auto_links = False
         self._dials: list[_Dial] = []
@@ -119,10 +120,15 @@ class BudgetDials(Widget):
     def render(self) -> Content:
         if self.size.height < len(self._dials):
             knobs = (Content.assemble((dial.name, look.MUTED), " ", self._knob(dial, 0)) for dial in self._dials)
-            return Content(_GAP).join([*knobs, Content.styled(self._fixed, look.FAINT)])
+            return Content(_GAP).join([*knobs, Content.styled(self._fixed, look.MUTED)])
         return Content("\n").join(
             Content(_GAP).join(
-                [Content(dial.name.ljust(10)), self._knob(dial, 5), dial.gauge, look.line(dial.meaning, look.MUTED)]
+                [
+                    Content(dial.name.ljust(10)),
+                    self._knob(dial, 5),
+                    dial.gauge,
+                    look.line(dial.meaning * (self.size.width > _ROOM_FOR_MEANING), look.MUTED),
+                ]
             )
             for dial in self._dials
         )

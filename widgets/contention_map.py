@@ -1,6 +1,6 @@
 """Who collides on what, what follows from it, and the merge order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.cells import cell_len
 from textual.app import ComposeResult
@@ -51,38 +51,47 @@ class ContentionMap(VerticalScroll):
         shown = plan.contention[:_MOST_SHOWN]
         involved = {fleet for each in shown for fleet in each.fleets}
         names = {lane.fleet: _short(lane.fleet) for lane in plan.lanes if lane.fleet in involved}
+        waves = {lane.fleet: lane.wave for lane in plan.lanes}
         if not shown:
             lines = [Content.styled("✓ No two lanes collide.", look.GOOD)]
         elif _CLASS_WIDTH + sum(cell_len(name) + 2 for name in names.values()) + _ROOM_FOR_SURFACE <= self.size.width:
-            lines = _matrix(shown, names, self.size.width - 1)
+            lines = _matrix(shown, names, waves, self.size.width - 1)
         else:
-            lines = [describe(each) for each in shown]
+            lines = [describe(each, waves) for each in shown]
         if more := len(plan.contention) - len(shown):
             lines.append(Content.styled(f"and {more} more; enter on a fleet lists its own", look.MUTED))
         if plan.merge_order:
-            lines.append(Content("\n" * self.screen.has_class("-tall")) + _merge_order(plan))
+            lines += _merge_order(plan, listed=len(lines) + len(plan.merge_order) + 2 <= self.size.height)
         self._map.update(Content("\n").join(lines))
 
 
-def describe(contention: Contention) -> Content:
-    """One collision in words."""
-    fleets = [look.line(fleet, "bold", 40) for fleet in contention.fleets[:_MOST_NAMED]]
+def describe(contention: Contention, waves: Mapping[str, int] | None = None) -> Content:
+    """One collision in words; in fewer, given the lanes' `waves`."""
+    fleets = [look.line(_short(fleet) if waves else fleet, "bold", 40) for fleet in contention.fleets[:_MOST_NAMED]]
     if more := len(contention.fleets) - len(fleets):
         fleets.append(Content(f"{more} more"))
     return Content.assemble(
         (f"● {contention.collision} ", _STYLES[contention.collision]),
         Content.styled(" × ", look.MUTED).join(fleets),
-        " ",
+        "\n  " if waves else " on ",
         look.line(contention.surface, width=120),
-        look.line(f" → {contention.resolution}", look.MUTED, 200),
+        look.line(f" → {_outcome(contention, waves) if waves else contention.resolution}", look.MUTED, 200),
     )
+
+
+def _outcome(contention: Contention, waves: Mapping[str, int]) -> str:
+    if contention.collision in (Collision.REGION, Collision.SEQUENCE):
+        return f"waves {', '.join(str(waves[fleet]) for fleet in contention.fleets)}"
+    return contention.resolution
 
 
 def _short(fleet: str) -> str:
     return look.line(fleet.removesuffix("-fleet"), width=_NAME_WIDTH).plain
 
 
-def _matrix(contention: Sequence[Contention], names: dict[str, str], width: int) -> list[Content]:
+def _matrix(
+    contention: Sequence[Contention], names: dict[str, str], waves: Mapping[str, int], width: int
+) -> list[Content]:
     heading = Content(" " * _CLASS_WIDTH) + Content("  ").join(Content.styled(name, "bold") for name in names.values())
     indent = heading.cell_length + 2
     lines = [heading]
@@ -98,7 +107,7 @@ def _matrix(contention: Sequence[Contention], names: dict[str, str], width: int)
                 before * left + point + after * (cell_len(name) - left + 1), _STYLES[each.collision]
             )
         surface = look.line(each.surface, width=120)
-        outcome = look.line(f"→ {each.resolution}", look.MUTED, 200)
+        outcome = look.line(f"→ {_outcome(each, waves)}", look.MUTED, 200)
         together = Content.assemble(surface, " ", outcome)
         parts = [together] if together.cell_length <= width - indent else [surface, outcome]
         first, *rest = (line for part in parts for line in part.wrap(width - indent))
@@ -106,7 +115,7 @@ def _matrix(contention: Sequence[Contention], names: dict[str, str], width: int)
     return lines
 
 
-def _merge_order(plan: Plan) -> Content:
+def _merge_order(plan: Plan, *, listed: bool) -> list[Content]:
     steps = [
         Content.assemble(
             look.line(merge.fleet, width=40),
@@ -114,4 +123,7 @@ def _merge_order(plan: Plan) -> Content:
         )
         for merge in plan.merge_order
     ]
-    return Content.styled("▸ merge order ", look.GOOD) + Content.styled(" ▸ ", look.FAINT).join(steps)
+    if listed:
+        numbered = (Content.assemble((f"{number:>2} ", look.MUTED), step) for number, step in enumerate(steps, 1))
+        return [Content(), Content.assemble(("Merge order", "bold"), ("  ↻ regenerate", look.MUTED)), *numbered]
+    return [Content.styled("▸ merge order ", look.GOOD) + Content.styled(" ▸ ", look.FAINT).join(steps)]

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, zip_longest
 
 from textual.content import Content
 
@@ -10,7 +12,7 @@ from widgets import look
 from widgets.dag_layout import Cell, Layout, Row
 
 NARROWEST_GUTTER = 2
-_WIDEST_GUTTER = 16
+_WIDEST_GUTTER = 36
 _EDGE = "$foreground 45%"
 _TURN = look.WARN
 
@@ -25,23 +27,42 @@ class Drawing:
 
     def widths(self) -> dict[int, int]:
         """Each wave's column, in order."""
-        widths: dict[int, int] = {}
-        for row in self._grid():
+        return {wave: max(each.cell_length for each in column.values()) for wave, column in self._columns.items()}
+
+    @cached_property
+    def _columns(self) -> dict[int, dict[int, Content]]:
+        """By wave and row, the boxes side by side, each under the one above."""
+        labels: dict[int, dict[int, list[Content]]] = {}
+        for index, row in enumerate(self._grid()):
             for wave, cell in row.items():
-                widths[wave] = max(widths.get(wave, 0), self._boxes(cell).cell_length)
-        return dict(sorted(widths.items()))
+                labels.setdefault(wave, {})[index] = self._labels(cell)
+        columns = {}
+        for wave, rows in sorted(labels.items()):
+            rooms = [
+                max(box.cell_length for box in boxes) for boxes in zip_longest(*rows.values(), fillvalue=Content())
+            ]
+            columns[wave] = {
+                index: Content(" ").join(
+                    box.extend_right(room - box.cell_length) for box, room in zip(boxes, rooms, strict=False)
+                )
+                for index, boxes in rows.items()
+            }
+        return columns
 
     def width(self) -> int:
         """The least that it needs."""
         widths = self.widths()
         return sum(widths.values()) + NARROWEST_GUTTER * (len(widths) - 1)
 
-    def lines(self, width: int, headings: Mapping[int, Content], *, spaced: bool) -> list[Content]:
+    def lines(self, width: int, heading: Callable[[int, int], Content], *, spaced: bool) -> list[Content]:
+        """`heading` makes a wave's title for a width."""
         widths = self.widths()
         gutter = (width - sum(widths.values())) // max(len(widths) - 1, 1)
         gutter = max(NARROWEST_GUTTER, min(gutter, _WIDEST_GUTTER))
         rooms = {wave: room + gutter for wave, room in widths.items()}
-        lines = [Content.assemble(*(look.fit(headings[wave], room, pad=True) for wave, room in rooms.items())).rstrip()]
+        lines = [
+            Content.assemble(*(look.fit(heading(wave, room), room, pad=True) for wave, room in rooms.items())).rstrip()
+        ]
         for index, row in enumerate(self._grid()):
             if index and spaced:
                 lines.append(self._line(None, {}, widths, gutter))
@@ -53,11 +74,11 @@ class Drawing:
         ends = {lane.wave: Cell([lane]) for lane in (self.layout.source, self.layout.sink) if lane}
         return [first | ends, *rest]
 
-    def _boxes(self, cell: Cell) -> Content:
+    def _labels(self, cell: Cell) -> list[Content]:
         boxes = [self.label(lane, self.widest) for lane in cell.lanes]
         if cell.hidden:
             boxes.append(Content.styled(f" +{cell.hidden} more ", look.MUTED))
-        return Content(" ").join(boxes)
+        return boxes
 
     def _line(self, index: int | None, row: Row, widths: Mapping[int, int], gutter: int) -> Content:
         """A row, or with `index` None the gap between two, which only the two trunks cross."""
@@ -66,17 +87,17 @@ class Drawing:
         own = [wave for wave in row if not (source and wave == source.wave) and not (sink and wave == sink.wave)]
         start = source.wave if source else min(row, default=0)
         end = sink.wave if sink else max(row, default=0)
-        feeds = index == 0 and self.layout.has_spine
+        turns = [range(first, then) for first, then in pairwise(sorted(own)) if _waits(row[then], row[first])]
 
         def edge(after: int) -> tuple[str, str]:
             if index is None or not start <= after < end:
                 return " ", ""
-            return ("┄", _TURN) if own and min(own) <= after < max(own) and not feeds else ("─", _EDGE)
+            return ("┄", _TURN) if any(after in turn for turn in turns) else ("─", _EDGE)
 
         parts = []
         for wave, following in zip(waves, [*waves[1:], None], strict=True):
             stroke, style = edge(wave)
-            boxes = self._boxes(row[wave]) if wave in row else Content()
+            boxes = self._columns[wave][index] if index is not None and wave in row else Content()
             fans_out = source is not None and wave == source.wave
             fill = " " if fans_out and wave not in row else stroke
             parts += [boxes, Content.styled(fill * (widths[wave] - boxes.cell_length), style)]
@@ -97,3 +118,7 @@ class Drawing:
             return "│"
         middle, last = "├╰" if fans_out else "┤╯"
         return "┬" if index == 0 else last if index == self.layout.height - 1 else middle
+
+
+def _waits(later: Cell, earlier: Cell) -> bool:
+    return any(first.fleet in then.serialized_with for then in later.lanes for first in earlier.lanes)

@@ -29,7 +29,7 @@ class Layout:
     """It follows every row."""
     rows: list[Row]
     has_spine: bool
-    """The first row's lanes feed each other. In any other row a lane only waits its turn."""
+    """The first row's lanes feed each other. In any other row a lane only runs later."""
 
     @property
     def height(self) -> int:
@@ -58,7 +58,7 @@ def folded(layout: Layout, height: int, abreast: int, urgency: Callable[[Planned
     kept = layout.rows[: layout.has_spine]
     rows: list[Row] = [{} for _ in range(max(height - len(kept), 1))]
     waves: dict[int, list[PlannedLane]] = {}
-    for row in layout.rows[len(kept) :]:
+    for row in sorted(layout.rows[len(kept) :], key=len, reverse=True):  # partners first, so that they stay in line
         for wave, cell in row.items():
             waves.setdefault(wave, []).extend(cell.lanes)
     for wave, lanes in waves.items():

@@ -12,7 +12,7 @@ from widgets import look
 from widgets.contention_map import describe
 from widgets.table import Column, Table
 
-_COLUMNS = [Column("  Fleet", 26), Column("Queue", right=True), Column("In this run", 20)]
+_COLUMNS = [Column("  Fleet", 26), Column("Queue", right=True), Column("In this run", 12)]
 
 
 class Standing(NamedTuple):
@@ -55,16 +55,16 @@ def _cells(standing: Standing) -> list[Content]:
     return [
         Content.assemble(glyph, "*" if moved else " ", name),
         look.line(depth, "" if scheduled else look.MUTED),
-        _place(place).stylize(look.WARN) if moved else _place(place),
+        _place(fleet, place).stylize(look.WARN) if moved else _place(fleet, place),
     ]
 
 
-def _place(place: PlannedLane | Exclusion) -> Content:
+def _place(fleet: Fleet, place: PlannedLane | Exclusion) -> Content:
     if isinstance(place, Exclusion):
         reason = look.line(place.reason.replace("-", " "), look.BAD if place.reason is Reason.PROBE_FAILED else "")
-        return look.dotted(reason, look.line(place.detail.strip(), look.MUTED))
-    stage = look.line(place.stage + ", if there is work by then" * place.reprobe, look.MUTED)
-    return look.dotted(f"wave {place.wave} ×{place.concurrency}", stage)
+        return look.dotted(reason, look.gist(place.detail, look.MUTED))
+    about = "if there is work by then" if place.reprobe else fleet.description
+    return look.dotted(f"wave {place.wave} ×{place.concurrency}", look.gist(about, look.MUTED))
 
 
 def about(standing: Standing, plan: Plan, most: int) -> Content:
@@ -75,7 +75,11 @@ def about(standing: Standing, plan: Plan, most: int) -> Content:
         lines.append(Content.assemble((f"Left out ({place.reason}): ", look.WARN), look.text(place.detail)))
     else:
         after = f", after {', '.join(place.after)}" if place.after else ""
-        lines.append(look.text(f"Wave {place.wave}, up to {count(place.concurrency, 'slot')}{after}.", look.MUTED))
+        lines.append(
+            look.text(
+                f"Wave {place.wave} ({place.stage}), up to {count(place.concurrency, 'slot')}{after}.", look.MUTED
+            )
+        )
     if probe.detail and not (isinstance(place, Exclusion) and probe.detail in place.detail):
         lines.append(look.text(probe.detail, look.MUTED))
     lines += [look.text(f"Unavailable: {why}", look.WARN) for why in probe.unavailable]

@@ -5,24 +5,22 @@ from collections.abc import Collection, Sequence
 from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
-from textual.style import Style
-from textual.widgets import OptionList
 
 from engine.plan.model import MEANINGS, Fork
-from engine.text import count
 from widgets import look
+from widgets.table import Column, Table
 
-_LONGEST_QUESTION = 300
+_COLUMNS = [Column("", 110), Column("", 60, rigid=True), Column("", 0)]
+_OPTION_WIDTH = 13
 
 
-class ForkList(OptionList):
-    """It shows the answer that the plan applies, and says whether the operator gave it."""
+class ForkList(Table[Fork]):
+    """It shows the answer that the plan applies, and where there is room whether the operator gave it."""
 
     BINDINGS = [
-        Binding("right,space,enter", "turn(1)", "answer", key_display="←→", tooltip="Take the fork's next option"),
+        Binding("right,space", "turn(1)", "answer", key_display="←→", tooltip="Take this fork's next option"),
         Binding("left", "turn(-1)", show=False),
-        Binding("j", "cursor_down", show=False),
-        Binding("k", "cursor_up", show=False),
+        Binding("enter", "screen.explain", "explain", tooltip="Read this fork, and what each option does"),
     ]
 
     class Answered(Message):
@@ -31,46 +29,38 @@ class ForkList(OptionList):
             self.fork, self.option = fork, option
 
     def __init__(self) -> None:
-        super().__init__(classes="panel")
+        super().__init__(_COLUMNS, self._fork_cells, lambda fork: fork.id, classes="panel")
         self.border_title = "Forks"
-        self.auto_links = False
-        self._forks: Sequence[Fork] = ()
-        self._prompts: list[Content] = []
+        self.border_subtitle = "★ recommended · f to answer"
+        self._answered: Collection[str] = ()
 
-    def show(self, forks: Sequence[Fork], answered: Collection[str]) -> None:
+    def show_forks(self, forks: Sequence[Fork], answered: Collection[str]) -> None:
         """`answered` are the ids of the forks that the operator answered."""
-        self._forks = forks
+        self._answered = answered
         self.display = bool(forks)
-        self.border_subtitle = f"{count(len(forks), 'fork')}{'' if len(forks) < 2 else ', ↑↓ for each'} · f to answer"
-        prompts = [_prompt(index, fork, fork.id in answered) for index, fork in enumerate(forks)]
-        if prompts != self._prompts:
-            held, self._prompts = self.highlighted or 0, prompts
-            self.set_options(prompts)
-            self.highlighted = min(held, len(forks) - 1) if forks else None
+        self.show(forks)
 
     def action_turn(self, step: int) -> None:
-        if self.highlighted is not None:
-            fork = self._forks[self.highlighted]
-            chosen = fork.options.index(fork.answer or fork.recommended)
-            self.action_answer(self.highlighted, (chosen + step) % len(fork.options))
+        if fork := self.current:
+            turned = fork.options.index(_applied(fork)) + step
+            self.post_message(self.Answered(fork, fork.options[turned % len(fork.options)]))
 
-    def action_answer(self, index: int, option: int) -> None:
-        self.post_message(self.Answered(self._forks[index], self._forks[index].options[option]))
+    def _fork_cells(self, fork: Fork) -> list[Content]:
+        whose = "your answer" if fork.id in self._answered else "by default"
+        options = Content("  ").join(_option(fork, option) for option in fork.options)
+        return [look.line(fork.question), options, look.line(f"{whose}: {MEANINGS[_applied(fork)]}", look.MUTED)]
 
 
-def _prompt(index: int, fork: Fork, answered: bool) -> Content:
-    chosen = fork.answer or fork.recommended
-    options = [
-        Content.styled(
-            f"{'●' if option == chosen else '○'} {option}", look.KEY if option == chosen else look.MUTED
-        ).stylize(Style.from_meta({"@click": f"answer({index}, {number})"}))
-        for number, option in enumerate(fork.options)
-    ]
-    whose = "your answer" if answered else "recommended"
-    advice = f" ({fork.recommended} is recommended)" if chosen != fork.recommended else ""
-    return Content.assemble(
-        look.line(fork.question, width=_LONGEST_QUESTION),
-        "\n  ",
-        Content("  ").join(options),
-        (f"   {whose}: {MEANINGS[chosen]}{advice}", look.MUTED),
-    )
+def explained(fork: Fork) -> Content:
+    """The whole question, and what each option does."""
+    options = (look.fit(_option(fork, option), _OPTION_WIDTH, pad=True) + MEANINGS[option] for option in fork.options)
+    return Content("\n").join([look.text(fork.question), Content(), *options])
+
+
+def _applied(fork: Fork) -> str:
+    return fork.answer or fork.recommended
+
+
+def _option(fork: Fork, option: str) -> Content:
+    glyph, style = ("●", look.KEY) if option == _applied(fork) else ("○", look.MUTED)
+    return Content.styled(f"{glyph} {option}{'★' * (option == fork.recommended)}", style)

@@ -8,6 +8,8 @@ from textual.widget import Widget
 from widgets import look
 
 _GAP = "  "
+LAST = Binding.Group()
+"""For bindings that every screen has, which give way to its own."""
 
 
 class KeyBar(Widget):
@@ -30,7 +32,8 @@ class KeyBar(Widget):
         pinned = [self._entry(binding) for of_app, binding in shown.values() if of_app]
         entries = []
         room = self.size.width + len(_GAP) - sum(label.cell_length for _, label in pinned)
-        for key, label in (self._entry(binding) for of_app, binding in shown.values() if not of_app):
+        own = sorted((binding for of_app, binding in shown.values() if not of_app), key=lambda each: each.group is LAST)
+        for key, label in map(self._entry, own):
             if label.cell_length <= room:
                 entries.append((key, label))
                 room -= label.cell_length

@@ -96,6 +96,11 @@ def line(outside: str, style: str = "", width: int = _LONGEST_LINE) -> Content:
     return fit(Content.styled(printable(one_line(outside[: 2 * _LONGEST_LINE])), style), width)
 
 
+def gist(outside: str, style: str = "") -> Content:
+    """A message of several lines run together, for a cell that opens to the whole."""
+    return line(" ".join(outside[: 2 * _LONGEST_LINE].split()), style)
+
+
 def fit(content: Content, width: int, *, pad: bool = False) -> Content:
     """`content` cut to `width` cells with an ellipsis, and padded to it if asked."""
     return content.truncate(width, ellipsis=True, pad=pad) if width > 0 else Content()

@@ -52,7 +52,7 @@ def lane_cells(lane: LaneRow) -> list[Content]:
         Content(str(lane.wave)),
         _verdict(lane),
         look.line(f"{lane.peak_slots} of {lane.concurrency}", look.MUTED),
-        look.line(emitted) or look.line(lane.reason, look.MUTED),
+        look.line(emitted) or look.gist(lane.reason, look.MUTED),
     ]
 
 
@@ -125,7 +125,7 @@ def merge_detail(merge: Mergeable, most: int) -> Content:
 
 
 def exclusion_cells(exclusion: Exclusion) -> list[Content]:
-    return [look.line(exclusion.fleet, "bold"), look.line(exclusion.reason), look.line(exclusion.detail, look.MUTED)]
+    return [look.line(exclusion.fleet, "bold"), look.line(exclusion.reason), look.gist(exclusion.detail, look.MUTED)]
 
 
 def notes(report: Report) -> Content:

@@ -23,8 +23,10 @@ _ROWS_MEASURED = 200
 class Column(NamedTuple):
     title: str
     most: int = 40
-    """The widest that it gets. The last column takes what is left."""
+    """The widest that it gets. The last column takes what is left; with 0, it shows only if that is enough."""
     right: bool = False
+    rigid: bool = False
+    """It never gives way to the others."""
 
 
 class Table(ScrollView, Generic[T], can_focus=True):
@@ -45,7 +47,11 @@ class Table(ScrollView, Generic[T], can_focus=True):
         """The row under the cursor may have changed."""
 
     class Clicked(Message):
-        """The row that was already under the cursor was clicked."""
+        """A row was double-clicked."""
+
+        def __init__(self, table: object) -> None:
+            super().__init__()
+            self.table = table
 
     def __init__(
         self,
@@ -98,7 +104,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
         offset = event.get_content_offset(self)
         if offset and offset.y >= self._header and (row := self._row_at(offset.y)) < len(self.items):
             if row == self.cursor and event.chain > 1:
-                self.post_message(self.Clicked())
+                self.post_message(self.Clicked(self))
             self.go_to(row)
 
     def render_line(self, y: int) -> Strip:
@@ -123,6 +129,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
         return Content(" " * _GAP).join(
             look.fit(cell.pad_left(max(room - cell.cell_length, 0)) if column.right else cell, room, pad=True)
             for column, cell, room in zip(self._columns, cells, self._widths(width - 1), strict=True)
+            if room
         )
 
     def _widths(self, width: int) -> list[int]:
@@ -134,9 +141,10 @@ class Table(ScrollView, Generic[T], can_focus=True):
                 for column, cells in zip(self._columns, zip(*map(self._cells, measured), strict=True), strict=True)
             ]
         widths = list(self._natural)
-        spare = width - sum(widths) - _GAP * (len(widths) - 1)
-        while spare < 0 and max(widths) > _NARROWEST:
-            widths[widths.index(max(widths))] -= 1
+        spare = width - sum(widths) - _GAP * (sum(map(bool, widths)) - 1)
+        yielding = [index for index, column in enumerate(self._columns) if not column.rigid]
+        while spare < 0 and widths[widest := max(yielding, key=widths.__getitem__)] > _NARROWEST:
+            widths[widest] -= 1
             spare += 1
-        widths[-1] += max(spare, 0)
+        widths[-1] += max(spare, 0) if widths[-1] else (spare - _GAP) * (spare > 2 * _NARROWEST)
         return widths

@@ -1,7 +1,7 @@
 """A run over time: what each lane was doing, and how many slots were held."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from textual.content import Content
 from textual.geometry import Size
@@ -75,7 +75,7 @@ class Timeline(Widget):
         spans = [span for lane in self._lanes for span in lane.timeline if span.slots]
         changes = sorted(change for span in spans for change in ((span.start, span.slots), (span.end, -span.slots)))
         peaks, held = [0] * width, 0
-        for (start, change), (end, _) in zip(changes, changes[1:], strict=False):
+        for (start, change), (end, _) in pairwise(changes):
             held += change
             for column in self._columns(start, end, width) if end > start else ():
                 peaks[column] = max(peaks[column], held)

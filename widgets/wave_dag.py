@@ -68,7 +68,7 @@ class WaveDag(Widget):
             if drawing.width() <= width:
                 break
         spaced = 2 * drawing.layout.height <= height
-        return Content("\n").join(drawing.lines(width, self._headings(self._plan, drawing), spaced=spaced))
+        return Content("\n").join(drawing.lines(width, partial(self._heading, self._plan), spaced=spaced))
 
     def _drawings(self, rows: int) -> Iterator[Drawing]:
         """From the fullest to the narrowest."""
@@ -99,13 +99,9 @@ class WaveDag(Widget):
         style = "bold on $primary 30%" if lane.fleet == self._pointed else look.MOVED if moved else _BOX
         return Content.assemble(lead, words, " ").stylize_before(style)
 
-    def _headings(self, plan: Plan, drawing: Drawing) -> dict[int, Content]:
-        headings = {}
-        for wave, room in drawing.widths().items():
-            present = {lane.stage for lane in plan.lanes if lane.wave == wave}
-            stages = [stage for stage in Stage if stage in present]
-            both = f" {wave} {', '.join(stages)}"
-            words = both if len(both) <= room + 1 or self.screen.has_class("-wide") else f" {wave} {stages[0]}"
-            live = wave == self._live_wave
-            headings[wave] = Content.styled("▾" + words[1:] if live else words, look.KEY if live else look.MUTED)
-        return headings
+    def _heading(self, plan: Plan, wave: int, room: int) -> Content:
+        present = {lane.stage for lane in plan.lanes if lane.wave == wave}
+        stages = [stage for stage in Stage if stage in present]
+        live = wave == self._live_wave
+        both, first = (f"{'▾' if live else ' '}{wave} {', '.join(named)}" for named in (stages, stages[:1]))
+        return Content.styled(both if len(both) <= room else first, look.KEY if live else look.MUTED)

@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from app.draft import Draft
 from app.screens.base import RunScreen
-from app.screens.dialogs import Confirm, Reader
+from app.screens.dialogs import Choice, Choose, Confirm, Reader
 from engine.conduct.view import RunView
 from engine.plan.model import MEANINGS, SCHEDULE, Exclusion, Reason
 from engine.text import count, duration
@@ -16,8 +16,9 @@ from widgets import look
 from widgets.budget import BudgetDials
 from widgets.contention_map import ContentionMap
 from widgets.fleet_table import FleetTable, about
-from widgets.fork_list import ForkList
+from widgets.fork_list import ForkList, explained
 from widgets.prose import Prose
+from widgets.table import Table
 from widgets.wave_dag import WaveDag
 
 _PREVIEWED, _READ = 60, 2000
@@ -34,7 +35,7 @@ class AuthorizeScreen(RunScreen):
     BINDINGS = [
         Binding("a", "authorize", "authorize", tooltip="Authorize this plan"),
         Binding("space", "trim", "trim", tooltip="Trim this fleet, or bring it back"),
-        Binding("enter", "inspect", "queue", key_display="enter", tooltip="Show this fleet's queue, or why it is out"),
+        Binding("enter", "inspect", "queue", tooltip="Show this fleet's queue, or why it is out"),
         Binding("plus,equals_sign,right", "tune('slots', 1)", show=False, tooltip="Add a slot"),
         Binding("minus,left", "tune('slots', -1)", show=False, tooltip="Take a slot away"),
         Binding("right_square_bracket", "tune('max_fleets', 1)", show=False, tooltip="Raise the cap on fleets"),
@@ -50,7 +51,7 @@ class AuthorizeScreen(RunScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self._dag, self._dials, self._fleets = WaveDag(), BudgetDials(), FleetTable()
+        self._dag, self._fleets = WaveDag(), FleetTable()
         self._contention, self._forks = ContentionMap(), ForkList()
         self._queue, self._remarks = Prose(), Static(id="remarks")
         self._drafted = False
@@ -63,8 +64,9 @@ class AuthorizeScreen(RunScreen):
                 yield self._fleets
                 yield VerticalScroll(self._queue, id="queue", classes="panel padded", can_focus=False)
             with Vertical(id="limits"):
-                yield self._dials
+                yield BudgetDials(classes="padded boxed")
                 yield self._contention
+        yield BudgetDials(classes="padded one-line")
         yield self._forks
         yield self._remarks
 
@@ -80,12 +82,15 @@ class AuthorizeScreen(RunScreen):
     def _redraw(self, said: str = "", tuned: str | None = None) -> None:
         draft = self.draft
         self._dag.show(draft.plan, moved=draft.moved)
-        self._dials.show(draft.plan, tuned)
+        for dials in self.query(BudgetDials):
+            dials.show(draft.plan, tuned)
         self._fleets.show_plan(draft.roster, draft.probes, draft.plan, draft.moved)
         self._contention.show(draft.plan)
-        self._forks.show(draft.plan.forks, draft.choices.forks)
+        self._forks.show_forks(draft.plan.forks, draft.choices.forks)
         moves = "; ".join(f"{fleet} {how}" for fleet, how in draft.moved.items()) or "no lane moves"
         self._remark(look.line(f"* {said}: {moves}", look.WARN) if said else None)
+        if self._forks.has_focus and not draft.plan.forks:
+            self._fleets.focus()
         self.refresh_bindings()
 
     def _remark(self, said: Content | None = None) -> None:
@@ -117,16 +122,21 @@ class AuthorizeScreen(RunScreen):
                 self.query_one("#queue").border_title = look.line(standing.fleet.name)
                 self._queue.update(about(standing, self.draft.plan, _PREVIEWED))
 
-    def on_table_clicked(self) -> None:
-        self.action_trim()
+    def on_table_clicked(self, message: Table.Clicked) -> None:
+        (self.action_explain if message.table is self._forks else self.action_trim)()
 
     def on_fork_list_answered(self, message: ForkList.Answered) -> None:
-        self.draft.answer(message.fork.id, message.option)
-        self._redraw(f"{message.fork.id} = {message.option}")
+        self._answer(message.fork.id, message.option)
+
+    def _answer(self, fork: str, option: str) -> None:
+        self.draft.answer(fork, option)
+        self._redraw(f"{option} ({MEANINGS[option]})")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if not self._drafted:
             return False
+        if action in ("trim", "inspect"):
+            return not self._forks.has_focus
         if action == "forks":
             return bool(self.draft.plan.forks)
         if action == "warnings":
@@ -143,8 +153,7 @@ class AuthorizeScreen(RunScreen):
             self.draft.toggle_trim(name)
             self._redraw("Trim undone" if isinstance(place, Exclusion) else "Trim")
         elif place.reason is Reason.UNKNOWN_DEPTH:
-            self.draft.answer(f"depth:{name}", SCHEDULE)
-            self._redraw(f"depth:{name} = {SCHEDULE}")
+            self._answer(f"depth:{name}", SCHEDULE)
         else:
             hints = {Reason.CAP: "Raise the cap with ], or trim another. ", Reason.CI_TRUST: "The CI fork decides. "}
             self._remark(look.line(f"{name} is out. {hints.get(place.reason, '')}{place.detail}", look.WARN))
@@ -165,6 +174,14 @@ class AuthorizeScreen(RunScreen):
     def action_inspect(self) -> None:
         if standing := self._fleets.current:
             self.app.push_screen(Reader(standing.fleet.name, about(standing, self.draft.plan, _READ)))
+
+    def action_explain(self) -> None:
+        fork = self._forks.items[self._forks.cursor]
+        choices = (Choice(str(number), option) for number, option in enumerate(fork.options, 1))
+        self.app.push_screen(
+            Choose(fork.id, explained(fork), *choices),
+            lambda key: self._answer(fork.id, fork.options[int(key) - 1]) if key else None,
+        )
 
     def action_warnings(self) -> None:
         self.app.push_screen(Reader("Warnings", Content("\n").join(self._warnings())))

@@ -1,4 +1,4 @@
-"""Saving a report as a file. By default it goes to the state folder, as the operator's checkout gets no file of ours."""
+"""Saving a report: by default in the state folder, as the operator's checkout gets no file of ours."""
 
 import os
 from collections.abc import Callable

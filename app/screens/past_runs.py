@@ -23,7 +23,7 @@ _COLUMNS = [
 
 class PastRunsScreen(SideScreen):
     HELP = "Every run on this repository, the newest first."
-    BINDINGS = [Binding("enter", "open", "report", key_display="enter", tooltip="Open this run's report")]
+    BINDINGS = [Binding("enter", "open", "report", tooltip="Open this run's report")]
 
     def __init__(self) -> None:
         super().__init__("Past runs")

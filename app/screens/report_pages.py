@@ -37,7 +37,7 @@ class Page(Container):
 
 
 class ListPage(Page, Generic[T]):
-    BINDINGS = [Binding("enter", "open", "open", key_display="enter", tooltip="Open this row in full")]
+    BINDINGS = [Binding("enter", "open", "open", tooltip="Open this row in full")]
 
     def __init__(
         self, title: str, items: Sequence[T], columns: Sequence[Column], cells: Callable[[T], list[Content]], empty: str

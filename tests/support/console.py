@@ -22,7 +22,7 @@ AWKWARD = "[/] [red]x \x1b[31m\x07 日本語 👩‍💻 ❤️ $(x) " + "long" 
 
 
 class StagedConsole(Console):
-    """Follows no run: the test calls `show(view)`. Intents land in `intents` as `mock.call`s, unless `refusal` is set."""
+    """Follows no run: the test calls `show`. Intents land in `intents` as `mock.call`s, unless `refusal` is set."""
 
     def __init__(self, root):
         super().__init__(Repository(str(root), f"{root}/.git"), None, RunOptions())

@@ -127,7 +127,8 @@ def to_svg(ansi):
     height = len(lines) * CELL_HEIGHT + 2 * MARGIN
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"',
+            f' viewBox="0 0 {width} {height}">',
             f'<rect width="{width}" height="{height}" rx="8" fill="{backdrop}"/>',
             f'<g transform="translate({MARGIN} {MARGIN})" font-family="{FONTS}" font-size="15">',
             '<g shape-rendering="crispEdges">',
