@@ -16,7 +16,7 @@ from engine.verify.model import LaneEvidence
 class Activity:
     lane: LaneEvidence
     traced: list[RefUpdate]
-    """In any repository, its tests' scratch ones included."""
+    """In the repository, and in any clone that it made in its own folder."""
     logged: list[RefUpdate]
     """These also show commands that ran without the lane's environment."""
     heads: list[str]
@@ -42,8 +42,8 @@ class Activity:
         return {update.ref.split("/", 3)[-1] for update in self.traced if update.pushes}
 
 
-def trace_path(folder: str) -> str:
-    return os.path.join(folder, "refs.trace")
+def trace_folder(folder: str) -> str:
+    return os.path.join(folder, "trace")
 
 
 def holds(lane: LaneEvidence, path: str) -> bool:
@@ -64,7 +64,7 @@ def read_activity(baseline: Baseline, lanes: Sequence[LaneEvidence], refs: Mappi
     return [
         Activity(
             lane,
-            traced=traced_updates(trace_path(lane.folder)),
+            traced=traced_updates(trace_folder(lane.folder)),
             logged=[entry.update for ref in (*own_heads, *own_branches) for entry in logs[ref]],
             heads=[logs[head][-1].update.commit for head in own_heads if logs[head]],
         )

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Collection, Sequence
 
-from engine.hosts.git.ref_trace import trace_environment
+from engine.hosts.git.ref_trace import start_trace
 from engine.hosts.git.reflogs import STASH, read_refs
-from engine.verify.activity import Activity, read_activity, trace_path
+from engine.hosts.git.repository import Repository
+from engine.verify.activity import Activity, read_activity, trace_folder
 from engine.verify.base_history import BaseHistory, read_base_history
 from engine.verify.baseline import Baseline
 from engine.verify.copies import Copies
@@ -14,10 +15,10 @@ from engine.verify.remotes import Remotes, ask_remotes
 from engine.verify.signals import Signals
 
 
-def lane_environment(folder: str) -> dict[str, str]:
+def lane_environment(folder: str, checkout: str = "") -> dict[str, str]:
     """What to add to a lane's environment, so that git records its ref updates in the lane's `folder`."""
-    os.makedirs(folder, exist_ok=True)
-    return trace_environment(trace_path(folder))
+    repository = Repository.containing(checkout or os.path.join(folder, "worktree"))
+    return start_trace(trace_folder(folder), under=[repository.common_dir, folder])
 
 
 def audit_merges(

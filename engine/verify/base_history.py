@@ -91,10 +91,10 @@ def read_base_history(
 
 
 def _moves(baseline: Baseline, ref: str, log: list[LogEntry], lanes: Sequence[Activity]) -> Iterator[Move]:
-    """A trace names no repository, so an update counts only if this repository's reflog has it too."""
+    """A trace also covers the lane's clones, so an update counts only if this repository's reflog has it too."""
     traced = {update: lane for lane in lanes for update in lane.traced if update.ref == ref}
     previous = baseline.base_tips.get(ref, "")
     for update, _ in entries_since(baseline, ref, log):
-        by = traced.get(update) or traced.get(update._replace(commit=""))
+        by = traced.get(update)
         yield Move(update, previous, by if ref == baseline.local_ref or update.pushes else None)
         previous = update.commit

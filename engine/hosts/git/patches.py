@@ -1,8 +1,10 @@
 """What commits change. Each function takes any number of them, and starts a fixed number of processes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from engine.hosts.git.command import Git
+from engine.hosts.git.merges import scratch_objects, trial_merges
+from engine.hosts.git.objects import object_ids
 
 Span = tuple[str, str]
 """A commit, and an earlier commit to compare it with."""
@@ -39,18 +41,18 @@ def merge_residues(git: Git, merges: Sequence[tuple[str, str, str]]) -> list[set
     """For each (commit, ours, theirs): where the commit differs from git's own merge of the two, conflicts apart."""
     if not merges:
         return []
-    options = ("--stdin", "--name-only", "--no-messages", "--allow-unrelated-histories")
-    merged = git("merge-tree", *options, stdin=_lines((ours, theirs) for _, ours, theirs in merges))
-    results = [result.split("\0")[1:] for result in merged.split("\0\0") if result]
-    wanted = "".join(f"{commit}^{{tree}}\n" for commit, _, _ in merges)
-    trees = git("cat-file", "--batch-check=%(objectname)", stdin=wanted).split()
-    pairs = [(tree, result[0]) for tree, result in zip(trees, results, strict=True)]
-    differing = _differing_paths(git, [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]])
-    return [differing.get(pair, set()) - set(result[1:]) for pair, result in zip(pairs, results, strict=True)]
+    trees = object_ids(git, [f"{commit}^{{tree}}" for commit, _, _ in merges])
+    with scratch_objects(git) as scratch:
+        trials = trial_merges(git, [(ours, theirs) for _, ours, theirs in merges], scratch)
+        pairs = [
+            (trees[f"{commit}^{{tree}}"], trial.tree) for (commit, _, _), trial in zip(merges, trials, strict=True)
+        ]
+        differing = _differing_paths(git, list({pair for pair in pairs if pair[0] != pair[1]}), scratch)
+    return [differing.get(pair, set()) - trial.conflicts for pair, trial in zip(pairs, trials, strict=True)]
 
 
-def _differing_paths(git: Git, trees: Sequence[tuple[str, str]]) -> dict[tuple[str, str], set[str]]:
-    listed = git(*_DIFF, "--name-only", "-z", stdin=_lines(trees)) if trees else ""
+def _differing_paths(git: Git, trees: Sequence[Span], env: Mapping[str, str]) -> dict[Span, set[str]]:
+    listed = git(*_DIFF, "--name-only", "-z", stdin=_lines(trees), env=env) if trees else ""
     differing = {}
     for pair in reversed(trees):
         listed, _, paths = listed.rpartition(_lines([pair]))  # git echoes each pair before its paths

@@ -1,68 +1,75 @@
-"""The ref updates that a process tree made, from `GIT_TRACE_REFS`.
+"""The ref updates that one process tree makes in a repository.
 
-The trace names no repository, so an update may belong to any that those processes touched.
+Its environment points `core.hooksPath` at hooks of ours, which pass everything on to the repository's own.
+git's own `GIT_TRACE_REFS` would be simpler, but with it set `git branch NAME COMMIT_ID` fails.
 """
 
-import mmap
 import os
 import re
-import threading
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
 
+from engine.errors import UserError
 from engine.hosts.git.reflogs import RefUpdate
 
-# Nearly all of a trace is reads. Searching for a literal skips them at the speed of memory.
-_UPDATE_MARK = re.compile(rb" \(F=0x| (?:rename|copy)_ref: ")
-_UPDATE = re.compile(r'\d+: (\S+) \w+ -> ([0-9a-f]{40,64}) \(F=0x\w+, T=0x\w+\) "(.*)"$')
-_RENAME = re.compile(r'(?:rename|copy)_ref: \S+ -> (\S+) "(.*)": 0$')
+_PARAMETERS = "GIT_CONFIG_PARAMETERS"
+_TRACE = "updates"
+# All that git runs on the side that commits and pushes. The receiving side does not inherit this configuration.
+_HOOKS = (
+    *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-commit", "pre-merge-commit", "prepare-commit-msg"),
+    *("commit-msg", "post-commit", "pre-rebase", "post-checkout", "post-merge", "pre-push", "pre-auto-gc"),
+    *("post-rewrite", "post-index-change", "reference-transaction", "sendemail-validate"),
+    *("p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"),
+)
 
 
-@dataclass
-class _Progress:
-    offset: int = 0
-    updates: dict[RefUpdate, None] = field(default_factory=dict)
-    lock: threading.Lock = field(default_factory=threading.Lock)
+def start_trace(folder: str, under: Sequence[str]) -> dict[str, str]:
+    """Set up `folder`, and return the environment that traces every repository in or below the paths `under`.
+
+    Other repositories, such as a test suite's scratch ones, are left alone. Calling it again keeps the trace.
+    """
+    home = Path(folder).absolute()
+    (home / "hooks").mkdir(parents=True, exist_ok=True)
+    include = f"'include.path'={_parameter(home / 'scope')}"
+    _write(home / "hook.sh", Path(__file__).with_name("ref_hook.sh").read_text())
+    for name in _HOOKS:
+        values = {"name": name, "trace": str(home / _TRACE), "include": include}
+        settings = " ".join(f"{key}={shlex.quote(value)}" for key, value in values.items())
+        _write(home / "hooks" / name, f"#!/bin/sh\n{settings}\n. {shlex.quote(str(home / 'hook.sh'))}\n", 0o755)
+    if not os.access(home / "hooks" / _HOOKS[0], os.X_OK):
+        raise UserError(
+            f"Programs in {home} cannot be run, so git would skip the repository's hooks.",
+            "Set FLEET_COMMAND_HOME to a folder on a file system that is not mounted noexec.",
+        )
+    _write(home / "config", f"[core]\nhooksPath = {_quoted(str(home / 'hooks'))}\nlogAllRefUpdates = true\n")
+    patterns = [re.sub(r"([*?\[\\])", r"\\\1", os.path.realpath(path)) + end for path in under for end in ("", "/")]
+    _write(home / "scope", "".join(f"[includeIf {_quoted(f'gitdir:{it}')}]\npath = config\n" for it in patterns))
+    return {_PARAMETERS: f"{os.environ.get(_PARAMETERS, '')} {include}".strip()}
 
 
-def trace_environment(path: str) -> dict[str, str]:
-    """The variables that make git append its ref updates to `path`."""
-    return {"GIT_TRACE_REFS": os.path.abspath(path)}
+def traced_updates(folder: str) -> list[RefUpdate]:
+    """Each distinct update so far, in order."""
+    try:
+        *lines, _unfinished = os.fsdecode(Path(folder, _TRACE).read_bytes()).split("\n")
+    except FileNotFoundError:
+        return []
+    rows = ([*line.split(" ", 3), "", "", ""][:4] for line in dict.fromkeys(lines))
+    # The message is another update's if the ref moved again before the hook read it.
+    return [RefUpdate(ref, commit, message if logged == commit else "") for ref, commit, logged, message in rows]
 
 
-def traced_updates(path: str) -> list[RefUpdate]:
-    """Each distinct update so far, in order. A repeated call reads only what was appended since."""
-    with suppress(FileNotFoundError), open(path, "rb") as file:
-        status = os.fstat(file.fileno())
-        progress = _progress(path, status.st_ino)
-        with progress.lock:
-            if status.st_size < progress.offset:
-                progress.offset = 0
-            if status.st_size > progress.offset:
-                with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as trace:
-                    _read_on(trace, progress)
-            return list(progress.updates)
-    return []
+def _write(path: Path, text: str, mode: int = 0o644) -> None:
+    """In one step, as the lane's earlier member may still be running git."""
+    draft = path.with_name(f".{path.name}")
+    draft.write_bytes(os.fsencode(text))
+    draft.chmod(mode)
+    draft.replace(path)
 
 
-@lru_cache(maxsize=1024)
-def _progress(path: str, inode: int) -> _Progress:
-    return _Progress()
+def _parameter(path: Path) -> str:
+    return "'" + str(path).replace("'", r"'\''") + "'"
 
 
-def _read_on(trace: mmap.mmap, progress: _Progress) -> None:
-    end = trace.rfind(b"\n") + 1  # git may be in the middle of a line
-    for mark in _UPDATE_MARK.finditer(trace, progress.offset, end):
-        line = trace[trace.rfind(b"\n", 0, mark.start()) + 1 : trace.find(b"\n", mark.end())]
-        if update := _parse(line.decode(errors="surrogateescape")):
-            progress.updates[update] = None
-    progress.offset = end
-
-
-def _parse(line: str) -> RefUpdate | None:
-    if update := _UPDATE.search(line):
-        return RefUpdate(*update.groups()) if update[2].strip("0") else None
-    if rename := _RENAME.search(line):
-        return RefUpdate(rename[1], "", rename[2])
-    return None
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'

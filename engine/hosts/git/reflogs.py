@@ -26,7 +26,6 @@ class RefUpdate(NamedTuple):
 
     ref: str
     commit: str
-    """Empty for a traced rename, where git does not say."""
     message: str
 
     @property
