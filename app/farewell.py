@@ -2,8 +2,11 @@
 
 import os
 import shlex
+import shutil
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.environment import executable
 from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from widgets.notices import conductor_is_dead
@@ -14,17 +17,16 @@ if TYPE_CHECKING:
 
 def farewell(repository: Repository, view: "RunView | None") -> str:
     """How the run stands and how to come back. Raises UserError for a run that an error ended."""
-    inside = os.path.commonpath([os.getcwd(), repository.root]) == repository.root
-    command = "fleet-command" if inside else f"cd {shlex.quote(repository.root)} && fleet-command"
+    command = _command(repository)
     if view is None:
-        return f"See whether a run has started: {command} status"
+        return f"See whether a run has started with:\n  {command} status"
     if conductor_is_dead(view):
-        return f"Run {view.run} has no conductor. Resume it: {command} resume"
+        return f"Run {view.run} has no conductor. Resume it with:\n  {command} resume"
     if view.phase != "done":
         standing = {"confirm": "awaits your authorization", "halted": "is halted"}.get(view.phase, "goes on")
-        return f"Run {view.run} {standing}.\n  Come back: {command}\n  Stop it:   {command} stop"
+        return f"Run {view.run} {standing}. Come back to it with:\n  {command}"
     if view.has_report:
-        return f"Run {view.run} has ended. Its report: {command} report {view.run}"
+        return f"Run {view.run} has ended. Print its report with:\n  {command} report {view.run}"
     if view.error:
         raise UserError(view.error)
     return ending(view)
@@ -35,3 +37,10 @@ def ending(view: "RunView") -> str:
     if view.setup.dry_run and view.plan:
         return f"Dry run {view.run} stopped after the plan was authorized. No lane was started, so there is no report."
     return f"Run {view.run} was stopped before authorization. No lane was started, so there is no report."
+
+
+def _command(repository: Repository) -> str:
+    """As the operator's shell needs it: the demo's repository is not in its folder, nor a checkout on its PATH."""
+    program = "fleet-command" if shutil.which("fleet-command") else shlex.quote(executable())
+    inside = Path(os.environ.get("PWD", "/")).resolve().is_relative_to(repository.root)
+    return program if inside else f"cd {shlex.quote(repository.root)} && {program}"

@@ -124,6 +124,7 @@ def _merge_order(plan: Plan, *, listed: bool) -> list[Content]:
         for merge in plan.merge_order
     ]
     if listed:
+        legend = "  ↻ regenerate" * any(merge.regenerate for merge in plan.merge_order)
         numbered = (Content.assemble((f"{number:>2} ", look.MUTED), step) for number, step in enumerate(steps, 1))
-        return [Content(), Content.assemble(("Merge order", "bold"), ("  ↻ regenerate", look.MUTED)), *numbered]
+        return [Content(), Content.assemble(("Merge order", "bold"), (legend, look.MUTED)), *numbered]
     return [Content.styled("▸ merge order ", look.GOOD) + Content.styled(" ▸ ", look.FAINT).join(steps)]

@@ -12,7 +12,7 @@ from widgets import look
 from widgets.dag_layout import Cell, Layout, Row
 
 NARROWEST_GUTTER = 2
-_WIDEST_GUTTER = 36
+_WIDEST_GUTTER = 50
 _EDGE = "$foreground 45%"
 _TURN = look.WARN
 
@@ -121,4 +121,7 @@ class Drawing:
 
 
 def _waits(later: Cell, earlier: Cell) -> bool:
-    return any(first.fleet in then.serialized_with for then in later.lanes for first in earlier.lanes)
+    """Whether the two boxes that an edge would join are partners."""
+    return bool(later.lanes and earlier.lanes and not earlier.hidden) and (
+        earlier.lanes[-1].fleet in later.lanes[0].serialized_with
+    )

@@ -61,10 +61,13 @@ def folded(layout: Layout, height: int, abreast: int, urgency: Callable[[Planned
     for row in sorted(layout.rows[len(kept) :], key=len, reverse=True):  # partners first, so that they stay in line
         for wave, cell in row.items():
             waves.setdefault(wave, []).extend(cell.lanes)
+    awaited = {lane.fleet for row in layout.rows for wave in sorted(row)[:-1] for lane in row[wave].lanes}
     for wave, lanes in waves.items():
         shown = _most_urgent(lanes, len(rows) * abreast, urgency)
         for index, lane in enumerate(shown):
             rows[index % len(rows)].setdefault(wave, Cell()).lanes.append(lane)
+        for cell in (row[wave] for row in rows if wave in row):
+            cell.lanes.sort(key=lambda lane: lane.fleet in awaited)  # next to the edge to the lane that waits
         if hidden := len(lanes) - len(shown):
             rows[-1].setdefault(wave, Cell()).hidden = hidden
     return Layout(layout.source, layout.sink, [*kept, *filter(None, rows)], layout.has_spine)

@@ -91,6 +91,7 @@ class DiffView(ScrollView, can_focus=True):
     def show(self, diff: Diff) -> None:
         self._lines = diff.lines or [DiffLine("note", None, "No changes.")]
         self.virtual_size = Size(diff.width + _NUMBER_WIDTH + 1, len(self._lines))
+        self.scroll_home(animate=False)
         self.refresh()
 
     def render_line(self, y: int) -> Strip:

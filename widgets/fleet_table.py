@@ -12,7 +12,7 @@ from widgets import look
 from widgets.contention_map import describe
 from widgets.table import Column, Table
 
-_COLUMNS = [Column("  Fleet", 26), Column("Queue", right=True), Column("In this run", 12)]
+_COLUMNS = [Column("  Fleet", 26), Column("Queue", right=True), Column("In this run", rigid=True), Column("", 0)]
 
 
 class Standing(NamedTuple):
@@ -52,19 +52,20 @@ def _cells(standing: Standing) -> list[Content]:
     glyph = look.mark("passed" if scheduled else "failed" if failed else "unscheduled").icon
     name = look.line(fleet.name, look.MOVED if moved else "bold" if scheduled else look.MUTED)
     depth = "" if probe.status is ProbeStatus.MISSING else "?" if probe.depth is None else str(probe.depth)
+    words, remark = _place(fleet, place)
     return [
         Content.assemble(glyph, "*" if moved else " ", name),
         look.line(depth, "" if scheduled else look.MUTED),
-        _place(fleet, place).stylize(look.WARN) if moved else _place(fleet, place),
+        look.line(words, look.WARN if moved else look.BAD if failed else ""),
+        look.gist(remark, look.MUTED),
     ]
 
 
-def _place(fleet: Fleet, place: PlannedLane | Exclusion) -> Content:
+def _place(fleet: Fleet, place: PlannedLane | Exclusion) -> tuple[str, str]:
+    """In short, and a remark."""
     if isinstance(place, Exclusion):
-        reason = look.line(place.reason.replace("-", " "), look.BAD if place.reason is Reason.PROBE_FAILED else "")
-        return look.dotted(reason, look.gist(place.detail, look.MUTED))
-    about = "if there is work by then" if place.reprobe else fleet.description
-    return look.dotted(f"wave {place.wave} ×{place.concurrency}", look.gist(about, look.MUTED))
+        return place.reason.replace("-", " "), place.detail
+    return f"wave {place.wave} ×{place.concurrency}", "if there is work by then" if place.reprobe else fleet.description
 
 
 def about(standing: Standing, plan: Plan, most: int) -> Content:

@@ -7,6 +7,7 @@ from textual.content import Content
 
 from engine.lane.documents import Evidence, Handoff, Mergeable
 from engine.plan.model import CiSignal, Exclusion
+from engine.report.markdown import emitted
 from engine.report.model import FilingRow, LaneRow, Report
 from engine.text import count, duration
 from engine.verify.model import Check
@@ -21,10 +22,8 @@ LANE_COLUMNS = [
     Column("Emitted", 24),
 ]
 FILING_COLUMNS = [Column(""), Column("Filing", 70), Column("Where", 36), Column("Raised by", 24)]
-MERGE_COLUMNS = [Column("#", right=True), Column("Fleet", 20), Column("Ref", 56), Column("Mind", 24)]
+MERGE_COLUMNS = [Column("#", right=True), Column("Fleet", 20), Column("Ref", 56), Column("To mind", 24)]
 EXCLUSION_COLUMNS = [Column("Fleet", 26), Column("Reason"), Column("Why", 30)]
-
-_EMISSIONS = {"branch": ("branch", "branches"), "pr": ("PR",), "tracker": ("tracker item",), "land": ("landing",)}
 
 
 def headline(report: Report) -> Content:
@@ -45,14 +44,12 @@ def headline(report: Report) -> Content:
 
 
 def lane_cells(lane: LaneRow) -> list[Content]:
-    kinds = [each.kind for each in lane.emissions]
-    emitted = ", ".join(count(kinds.count(kind), *_EMISSIONS.get(kind, (kind,))) for kind in dict.fromkeys(kinds))
     return [
         look.line(lane.fleet, "bold"),
         Content(str(lane.wave)),
         _verdict(lane),
         look.line(f"{lane.peak_slots} of {lane.concurrency}", look.MUTED),
-        look.line(emitted) or look.gist(lane.reason, look.MUTED),
+        look.line(emitted(lane)) if lane.emissions else look.gist(lane.reason, look.MUTED),
     ]
 
 

@@ -117,7 +117,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
         if (row := self._row_at(y)) >= len(self.items):
             return Strip.blank(width, self.rich_style)
         content = self._aligned(self._cells(self.items[row]), width)
-        if row != self.cursor:
+        if row != self.cursor or not self.can_focus:
             return look.strip(self, Content(" ") + content, width)
         marked = look.fit(Content.styled("▌", look.ACTIVE if self.has_focus else look.FAINT) + content, width, pad=True)
         return look.strip(self, marked.stylize_before(self.get_visual_style("table--cursor")), width)

@@ -78,6 +78,7 @@ class AuthorizeScreen(RunScreen):
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._remark)
+        self.call_after_refresh(self.on_table_highlighted)
 
     def _redraw(self, said: str = "", tuned: str | None = None) -> None:
         draft = self.draft

@@ -39,6 +39,8 @@ class KeyButton(Static):
 class Dialog(ModalScreen[T]):
     """A titled box: a text that scrolls, any `fields`, and a row of keys."""
 
+    BINDINGS = [Binding("j", "read_on(1)"), Binding("k", "read_on(-1)")]
+
     def __init__(self, title: str, words: Content | str, choices: Sequence[Choice]) -> None:
         super().__init__()
         self._heading = look.line(title)
@@ -56,17 +58,19 @@ class Dialog(ModalScreen[T]):
     def fields(self) -> ComposeResult:
         return ()
 
+    def action_read_on(self, lines: int) -> None:
+        self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
+
 
 class Choose(Dialog[str | None]):
     """Gives the key of the choice, or None for escape. No choice is a default, so a stray enter does nothing."""
 
+    BINDINGS = [Binding("escape", "dismiss(None)")]
+
     def __init__(self, title: str, words: Content | str, *choices: Choice) -> None:
         super().__init__(title, words, [*choices, Choice("escape", "cancel")])
-
-    def on_key(self, event: events.Key) -> None:
-        if self.is_current and any(choice.key == event.key for choice in self._choices):
-            event.stop()
-            self.dismiss(None if event.key == "escape" else event.key)
+        for choice in choices:
+            self._bindings.bind(choice.key, f"dismiss({choice.key!r})", priority=True)
 
 
 class Confirm(Dialog[bool]):

@@ -54,10 +54,11 @@ class ReportBook(Vertical):
     async def _fill(self, report: Report, dismissed: set[str]) -> None:
         self._report = report
         self._headline.update(report_text.headline(report))
+        filings, merges = pages.FilingsPage(report, dismissed), pages.MergesPage(report)
         self._pages = [
-            pages.LanesPage(report),
-            pages.FilingsPage(report, dismissed),
-            pages.MergesPage(report),
+            pages.LanesPage(report, [filings.glance(), merges.glance()]),
+            filings,
+            merges,
             pages.TimelinePage(report),
             pages.ExcludedPage(report),
             pages.AssumptionsPage(report),

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
+from textual.widget import Widget
 
 from app.screens.base import console_of
 from app.screens.dialogs import Ask, Confirm, Reader
@@ -19,6 +20,7 @@ from engine.report import history
 from engine.report.model import FilingRow, LaneRow, Report
 from engine.store.database import Store
 from widgets import look, report_text
+from widgets.diff_view import DiffView, parse_diff
 from widgets.prose import Prose
 from widgets.table import Column, Table
 from widgets.timeline import Timeline
@@ -44,13 +46,21 @@ class ListPage(Page, Generic[T]):
     ) -> None:
         super().__init__(title, len(items))
         self.items = items
-        self.table: Table[T] = Table(columns, cells, id, empty=empty, classes="panel")
+        self._new_table = lambda: Table[T](columns, cells, id, empty=empty, classes="panel")
+        self.table = self._new_table()
         self._words = Prose()
         self._detail = VerticalScroll(self._words, classes="panel padded detail")
 
     def opened(self, item: T, most: int) -> tuple[str, Content]:
         """A row's title and its detail, with at most `most` entries in any list."""
         raise NotImplementedError
+
+    def glance(self) -> Table[T]:
+        """The same rows, only to look at."""
+        table = self._new_table()
+        table.can_focus, table.border_title = False, self.tab[0]
+        table.call_later(table.show, self.items)
+        return table.add_class("glance")
 
     def compose(self) -> ComposeResult:
         yield self.table
@@ -84,13 +94,15 @@ class ListPage(Page, Generic[T]):
 class LanesPage(ListPage[LaneRow]):
     BINDINGS = [Binding("d", "diff", "diff", tooltip="Show what this lane's branches change")]
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, glances: Sequence[Widget]) -> None:
+        """A large terminal also shows the timeline and the `glances` at other pages."""
+        self._glances = glances
         empty = "No lane ran. Excluded says why, fleet by fleet."
         super().__init__("Lanes", report.lanes, report_text.LANE_COLUMNS, report_text.lane_cells, empty)
         self._report = report
 
     def compose(self) -> ComposeResult:
-        yield Container(self.table, timeline_panel(self._report), classes="lanes")
+        yield Container(self.table, timeline_panel(self._report), *self._glances, classes="lanes")
         yield self._detail
 
     def opened(self, item: LaneRow, most: int) -> tuple[str, Content]:
@@ -164,6 +176,20 @@ class MergesPage(ListPage[Mergeable]):
         super().__init__("Merge order", report.merge_order, report_text.MERGE_COLUMNS, self._cells, empty)
         self._report = report
         self._numbers = {id(merge): number for number, merge in enumerate(report.merge_order, 1)}
+        self._diff = DiffView()
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.table, self._diff, classes="merges")
+        yield self._detail
+
+    def on_table_highlighted(self) -> None:
+        """A large terminal also shows the diff."""
+        if (merge := self.table.current) and self._diff.display:
+            console_of(self).in_background(
+                lambda: parse_diff(diff_since_fork(self._report.root, self._report.base, merge.commit or merge.ref)),
+                lambda diff: self._diff.show(diff) if merge is self.table.current else None,
+                lambda error: self._diff.show(parse_diff(str(error))),
+            )
 
     def _cells(self, merge: Mergeable) -> list[Content]:
         return report_text.merge_cells(self._numbers[id(merge)], merge)
