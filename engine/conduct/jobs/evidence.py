@@ -21,6 +21,8 @@ def evidence_of(ledger: Ledger, lane: Lane, *, with_filings: bool = True) -> Lan
         "SELECT delivered, items, member FROM gates WHERE run = ? AND fleet = ? ORDER BY id", key
     ).fetchall()
     answers = [json.loads(delivered) for delivered, _, _ in gates if delivered]
+    approved = dict.fromkeys(item for answer in answers for item in answer["items"])
+    shown = dict.fromkeys(item["id"] for delivered, items, _ in gates if delivered for item in json.loads(items))
     offered_items = any(items != "[]" for _, items, _ in gates)
     handoffs = db.execute("SELECT body FROM handoffs WHERE run = ? AND fleet = ? ORDER BY rowid", key).fetchall()
     filings = db.execute("SELECT body FROM raised WHERE run = ? AND fleet = ? ORDER BY id", key) if with_filings else ()
@@ -34,7 +36,8 @@ def evidence_of(ledger: Ledger, lane: Lane, *, with_filings: bool = True) -> Lan
         started_at=lane.started_at or 0.0,
         ending=lane.ending,
         ending_detail=lane.ending_detail,
-        approved=list(dict.fromkeys(item for answer in answers for item in answer["items"])) if offered_items else None,
+        approved=list(approved) if offered_items else None,
+        declined=[item for item in shown if item not in approved],
         pins={item: commit for answer in answers for item, commit in answer["pins"].items()},
         unanswered_gates=sum(not delivered and member not in lane.retired for delivered, _, member in gates),
         handoffs=[Handoff.model_validate_json(row[0]) for row in handoffs],

@@ -100,7 +100,7 @@ def _spec(desk: Desk, job: effects.Launch) -> lifecycle.MemberSpec:
     spec = lifecycle.MemberSpec(
         name=fleet.name,
         cwd=places.worktree,
-        env={environment.LANE: fleet.name, **lane_environment(places.folder)},
+        env={environment.LANE: fleet.name, **lane_environment(places.folder, desk.setup.root)},
         lane=True,
         may_merge=fleet.stage is Stage.LAND,
         log=places.log,
