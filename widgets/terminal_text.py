@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from rich.ansi import AnsiDecoder
+from rich.cells import chop_cells
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
@@ -18,6 +19,8 @@ _LINE_DRAWING = re.compile(r"(\x1b\[[0-9;:]*m)|([\x0e\x0f])|([^\x1b\x0e\x0f]+)")
 _ALTERNATE_CHARACTERS = str.maketrans("`afgjklmnqtuvwxyz{|}~", "◆▒°±┘┐┌└┼─├┤┴┬│≤≥π≠£·")
 _UNDERLINE_COLOUR = "\x1b[58"
 _TAB_STOP = 8
+_CHARACTERS_PER_CELL = 3
+"""Combining marks and joiners take no cell of their own."""
 
 
 @lru_cache(maxsize=2048)
@@ -54,3 +57,14 @@ def captured_rows(lines: tuple[str, ...]) -> list[str]:
         drawing = shift == "\x0e" if shift else drawing
         parts.append(colour or (characters.translate(_ALTERNATE_CHARACTERS) if drawing else characters))
     return "".join(parts).split("\n")
+
+
+def row_spans(line: str, width: int) -> list[tuple[int, int]]:
+    """Where each row of `line` starts and ends when wrapped to `width` cells, at a space if one is near."""
+    spans, start, width = [], 0, max(width, 2)
+    while start < len(line):
+        fitting = chop_cells(line[start : start + _CHARACTERS_PER_CELL * width], width)[0]
+        after_space = fitting.rfind(" ") + 1
+        whole = start + len(fitting) == len(line) or after_space <= len(fitting) // 2
+        spans.append((start, start := start + (len(fitting) if whole else after_space)))
+    return spans or [(0, 0)]

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+from engine.hosts.tmux.command import MARK, OwnedPane
 from tests.support.program import wait_until
 
 FLOOD = """
@@ -30,7 +31,8 @@ class Lanes:
         """Run a shell script in a new window, and return its pane."""
         running = self.tmux("list-sessions", check=False)
         create = ("new-window", "-t", "=lanes:") if running else ("new-session", "-s", "lanes")
-        return self.tmux(*create, "-dP", "-F", "#{pane_id}", "sh", "-c", script)
+        made = self.tmux(*create, "-dP", "-F", f"#{{pane_id}} {MARK}", "sh", "-c", script)
+        return OwnedPane(self.socket, *made.split())
 
     def flood(self, progress, after=":"):
         """A program that prints flat out, and adds a byte to the file `progress` for every 80 KB."""

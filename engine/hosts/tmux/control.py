@@ -36,10 +36,10 @@ class Control:
         self._guard_line: bytes | None = None
         self._body: list[bytes] = []
 
-    def send(self, command: str, reply: Reply | None = None) -> None:
-        """Queue one command. `reply` gets its output lines, and is not called if it fails."""
+    def send(self, command: str, reply: Reply | None = None, *, nested: int = 0) -> None:
+        """Queue one command, which runs `nested` others. `reply` gets its output lines, unless it fails."""
         if not self._writer.is_closing():
-            self._awaited.append(reply)
+            self._awaited += [reply, *[None] * nested]
             self._writer.write(command.encode() + b"\n")
 
     async def notices(self) -> AsyncIterator[list[bytes]]:

@@ -7,11 +7,14 @@ settles. Panes that nobody watches stay paused.
 
 import asyncio
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from engine.hosts.tmux.command import MARK, OwnedPane
 from engine.hosts.tmux.control import Control, connect, quoted
+from engine.hosts.tmux.panes import TYPED_AT
 
 TICK_S = 0.05
 _CAPTURES_PER_TICK = 3
@@ -22,7 +25,7 @@ _NOTICE = re.compile(rb"%(extended-output|pause) (%\d+)|%layout-change ")
 
 @dataclass(frozen=True)
 class Wanted:
-    """How a pane is to be shown."""
+    """The size of a pane's terminal."""
 
     columns: int
     rows: int
@@ -38,7 +41,7 @@ class Frame:
 
 @dataclass
 class _Watched:
-    wanted: Wanted
+    pane: OwnedPane
     frame: Frame | None = None
     changed: bool = False
     """Whether its last capture differed from the one before."""
@@ -49,11 +52,13 @@ class _Watched:
 class Mirror:
     """Calls `on_frame(pane, frame)` when a watched pane looks different. `run` must be running."""
 
-    def __init__(self, socket: str, on_frame: Callable[[str, Frame], None]) -> None:
+    def __init__(self, socket: str, on_frame: Callable[[OwnedPane, Frame], None]) -> None:
         self.socket = socket
         self._on_frame = on_frame
         self._control: Control | None = None
+        self._wanted: Mapping[OwnedPane, Wanted] = {}
         self._watched: dict[str, _Watched] = {}
+        """By id, the wanted panes that have proved to be ours. A server never reuses an id, so once is enough."""
         self._paused: set[str] = set()
         self._needed = asyncio.Event()
         self._tick: asyncio.TimerHandle | None = None
@@ -66,47 +71,56 @@ class Mirror:
                     await self._serve(control)
             await asyncio.sleep(_RECONNECT_S)
 
-    def watch(self, panes: Mapping[str, Wanted]) -> None:
+    def watch(self, panes: Mapping[OwnedPane, Wanted]) -> None:
         """Mirror these panes and no others, giving their terminals these sizes."""
-        kept = {pane: old for pane, old in self._watched.items() if panes.get(pane) == old.wanted}
-        self._watched = {pane: kept.get(pane) or _Watched(wanted) for pane, wanted in panes.items()}
+        before, self._wanted = self._wanted, panes
+        self._watched = {id: each for id, each in self._watched.items() if each.pane in panes}
         (self._needed.set if panes else self._needed.clear)()
-        for pane in panes.keys() - kept.keys():
-            self._start(pane)
+        for pane, wanted in panes.items():
+            if before.get(pane) != wanted:
+                self._start(pane)
 
-    def press(self, pane: str, key: str) -> bool:
+    def press(self, pane: OwnedPane, key: str) -> bool:
         """Press the key that tmux calls `key`. False if the pane is out of reach; the key is then dropped."""
-        return self._input(pane, f"send-keys -t {pane} -- {quoted(key)}")
+        if control := self._keyboard(pane):
+            control.send(f"send-keys -t {pane.id} -- {quoted(key)}")
+        return bool(control)
 
-    def type(self, pane: str, text: str) -> bool:
+    def type(self, pane: OwnedPane, text: str) -> bool:
         """As `press`, for literal characters."""
-        return self._input(pane, f"send-keys -t {pane} -H {text.encode(errors='replace').hex(' ')}")
+        if control := self._keyboard(pane):
+            control.send(f"send-keys -t {pane.id} -H {text.encode(errors='replace').hex(' ')}")
+        return bool(control)
 
-    def paste(self, pane: str, text: str) -> bool:
+    def paste(self, pane: OwnedPane, text: str) -> bool:
         """As `type`, but bracketed if the program asks for that."""
-        buffer = f"-b typed{pane[1:]}"
-        return self._input(pane, f"set-buffer {buffer} -- {quoted(text)}", f"paste-buffer -d -p {buffer} -t {pane}")
+        if control := self._keyboard(pane):
+            control.send(f"set-buffer -b typed -- {quoted(text)}")
+            # A paste into a dead pane crashes tmux 3.3, and every lane with it.
+            branches = f"'delete-buffer -b typed' 'paste-buffer -d -p -b typed -t {pane.id}'"
+            control.send(f"if-shell -F -t {pane.id} '#{{pane_dead}}' {branches}", nested=1)
+        return bool(control)
 
-    def _input(self, pane: str, *commands: str) -> bool:
-        if not (self._control and pane in self._watched and self._watched[pane].frame):
-            return False
-        for command in (f"copy-mode -q -t {pane}", *commands):
-            self._control.send(command)
-        return True
+    def _keyboard(self, pane: OwnedPane) -> Control | None:
+        """Make way for a key, and hold back the previews that would be typed over it."""
+        if not (self._control and pane.id in self._watched and self._watched[pane.id].pane == pane):
+            return None
+        self._control.send(f"copy-mode -q -t {pane.id}")
+        self._control.send(f"set-option -p -t {pane.id} {TYPED_AT} {time.time():.0f}")
+        return self._control
 
     async def _serve(self, control: Control) -> None:
-        self._control, self._paused = control, set()
-        self._watched = {pane: _Watched(old.wanted) for pane, old in self._watched.items()}
+        self._control = control
         try:
-            for pane in self._watched:
+            for pane in self._wanted:
                 self._start(pane)
             async for lines in control.notices():
                 self._notice(lines)
         finally:
-            self._control = None
+            self._control, self._watched, self._paused = None, {}, set()
 
     def _notice(self, lines: Iterable[bytes]) -> None:
-        changed = set()
+        changed: set[str] = set()
         for notice in filter(None, map(_NOTICE.match, lines)):
             if not notice[2]:
                 changed.update(self._watched)
@@ -139,12 +153,16 @@ class Mirror:
                     self._set_paused(pane, watched.changed)
                     self._capture(pane)
 
-    def _start(self, pane: str) -> None:
+    def _start(self, pane: OwnedPane) -> None:
+        def begin(proof: list[str]) -> None:
+            if self._control and proof == [f"{pane.id} {pane.mark}"] and (wanted := self._wanted.get(pane)):
+                self._watched[pane.id] = _Watched(pane)
+                self._control.send(f"resize-window -t {pane.id} -x {wanted.columns} -y {wanted.rows}")
+                self._set_paused(pane.id, False)
+                self._capture(pane.id)
+
         if self._control:
-            wanted = self._watched[pane].wanted
-            self._control.send(f"resize-window -t {pane} -x {wanted.columns} -y {wanted.rows}")
-            self._set_paused(pane, False)
-            self._capture(pane)
+            self._control.send(f"display-message -p -t {pane.id} '#{{pane_id}} {MARK}'", begin)
 
     def _set_paused(self, pane: str, paused: bool) -> None:
         # Never `off` in place of `pause`: that freezes the program on tmux 3.6.
@@ -165,7 +183,7 @@ class Mirror:
             watched.changed = bool(lines) and frame != watched.frame
             if watched.changed and self._watched.get(pane) is watched:
                 watched.frame = frame
-                self._on_frame(pane, frame)
+                self._on_frame(watched.pane, frame)
 
         self._control.send(f"capture-pane -p -e -N -t {pane}", lines.extend)
         self._control.send(f"display-message -p -t {pane} '#{{cursor_flag}} #{{cursor_x}} #{{cursor_y}}'", finish)

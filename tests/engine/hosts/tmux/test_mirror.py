@@ -1,5 +1,4 @@
 import asyncio
-import os
 import signal
 import subprocess
 import sys
@@ -7,22 +6,26 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from engine.hosts.tmux.command import OwnedPane
 from engine.hosts.tmux.control import connect, quoted
 from engine.hosts.tmux.mirror import Mirror, Wanted
+from engine.hosts.tmux.panes import seconds_since_keys
 from tests.support.mirroring import Lanes, keeps_flooding, until
 from tests.support.program import wait_until
 
 SIZE = Wanted(60, 12)
 VIEWER = """
 import asyncio, sys
+from engine.hosts.tmux.command import OwnedPane
 from engine.hosts.tmux.mirror import Mirror, Wanted
 
 async def main():
-    mirror = Mirror(sys.argv[1], lambda pane, frame: print(pane, *frame.lines[:1], file=seen, flush=True))
-    mirror.watch({pane: Wanted(60, 12) for pane in sys.argv[3:]})
+    pane = OwnedPane(*sys.argv[2:])
+    mirror = Mirror(pane.socket, lambda _, frame: print(frame.lines[0], file=seen, flush=True))
+    mirror.watch({pane: Wanted(60, 12)})
     await mirror.run()
 
-seen = open(sys.argv[2], "w")
+seen = open(sys.argv[1], "w")
 asyncio.run(main())
 """
 
@@ -94,23 +97,38 @@ async def test_a_hidden_pane_runs_on_unseen_and_is_live_once_watched(lanes, tmp_
 
 
 async def test_the_server_may_come_late_die_and_come_back(lanes):
-    async with mirroring(lanes, "%0") as (mirror, seen):
+    unborn = OwnedPane(lanes.socket, "%0", "1.2.3")
+    async with mirroring(lanes, unborn) as (mirror, seen):
         await asyncio.sleep(0)
-        assert not mirror.type("%0", "lost")
-        assert not os.path.exists(lanes.socket)
-        lanes.start("echo first; cat")
-        await seen.shows("%0", "first")
-        await asyncio.to_thread(lanes.kill)
-        lanes.start("echo second; cat")
-        await seen.shows("%0", "second")
+        assert not mirror.type(unborn, "lost")
+        for word in ("first", "second"):
+            pane = lanes.start(f"echo {word}; cat")
+            mirror.watch({pane: SIZE})
+            await seen.shows(pane, word)
+            await asyncio.to_thread(lanes.kill)
 
 
-async def test_a_pane_that_is_gone_does_not_disturb_the_others(lanes):
+async def test_a_pane_that_is_gone_or_has_an_old_servers_id_is_neither_shown_nor_typed_into(lanes):
     pane = lanes.start("echo here; cat")
-    async with mirroring(lanes, "%99", pane) as (mirror, seen):
+    others = [pane._replace(id="%99"), pane._replace(mark="1.2.3")]
+    async with mirroring(lanes, *others, pane) as (mirror, seen):
         await seen.shows(pane, "here")
-        assert "%99" not in seen
-        assert not mirror.press("%99", "Enter")
+        assert list(seen) == [pane]
+        assert not any(mirror.press(other, "Enter") for other in others)
+
+
+async def test_input_for_a_dead_or_closed_pane_harms_neither_the_server_nor_the_mirror(lanes):
+    living, dead, closed = (lanes.start("echo here; cat") for _ in range(3))
+    lanes.tmux("set-option", "-g", "remain-on-exit", "on")
+    async with mirroring(lanes, living, dead, closed) as (mirror, seen):
+        await until(lambda: len(seen) == 3)
+        mirror.press(dead, "C-d")
+        lanes.tmux("kill-pane", "-t", closed.id)
+        await until(lambda: lanes.tmux("display-message", "-p", "-t", dead.id, "#{pane_dead}") == "1")
+        for pane in (dead, closed, living):
+            assert mirror.paste(pane, "pasted") and mirror.type(pane, "!") and mirror.press(pane, "Enter")
+        await seen.shows(living, "pasted!")
+        assert seconds_since_keys(living) < 60
 
 
 async def test_typed_and_pasted_text_arrives_intact_even_in_copy_mode(lanes, tmp_path):
@@ -118,7 +136,7 @@ async def test_typed_and_pasted_text_arrives_intact_even_in_copy_mode(lanes, tmp
     pane = lanes.start(f"stty raw -echo; echo ready; cat > {tmp_path}/got")
     async with mirroring(lanes, pane) as (mirror, seen):
         await seen.shows(pane, "ready")
-        lanes.tmux("copy-mode", "-t", pane)
+        lanes.tmux("copy-mode", "-t", pane.id)
         assert mirror.type(pane, typed) and mirror.press(pane, "Up") and mirror.paste(pane, pasted)
         expected = f"{typed}\x1b[A{pasted}".encode()
         await until(lambda: (tmp_path / "got").exists() and (tmp_path / "got").read_bytes() == expected)
@@ -142,11 +160,11 @@ def stopped_viewer(lanes, tmp_path):
     """A viewer that was suspended while its pane was live. The pane then began to flood."""
     progress, seen = tmp_path / "progress", tmp_path / "seen"
     pane = lanes.flood(progress, after="echo ready; read go")
-    with subprocess.Popen([sys.executable, "-c", VIEWER, lanes.socket, seen, pane]) as viewer:
+    with subprocess.Popen([sys.executable, "-c", VIEWER, seen, *pane]) as viewer:
         try:
             wait_until(lambda: seen.exists() and "ready" in seen.read_text() and len(lanes.clients()) == 2)
             viewer.send_signal(signal.SIGSTOP)
-            lanes.tmux("send-keys", "-t", pane, "Enter")
+            lanes.tmux("send-keys", "-t", pane.id, "Enter")
             keeps_flooding(progress)
             yield viewer, progress, seen
         finally:

@@ -1,0 +1,69 @@
+"""Everything that a lane has changed so far, committed or not. Looking writes no index."""
+
+import os
+import stat
+from collections.abc import Sequence
+
+from engine.hosts.git.command import Git
+from engine.hosts.git.diffs import diff_since_fork
+from engine.limits import MIB
+
+_ALL_NEW_FILES = 8 * MIB
+"""Past this, new files are named and not shown."""
+
+
+def lane_patch(root: str, base: str, branch_prefix: str, folders: Sequence[str]) -> str:
+    """Its branches' patches, then the uncommitted work of each worktree in `folders`, each under a heading."""
+    git = Git(root)
+    refs = git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/").split("\n")
+    parts = {
+        f"Branch {ref}": diff_since_fork(root, base, f"refs/heads/{ref}")
+        for ref in refs
+        if ref.startswith(branch_prefix)
+    }
+    for worktree in _worktrees_in(git, folders):
+        parts[f"Not committed, in {os.path.basename(worktree)}"] = _uncommitted(worktree)
+    return "\n".join(f"{heading}\n{patch}" for heading, patch in parts.items() if patch) or "It has changed nothing."
+
+
+def _worktrees_in(git: Git, folders: Sequence[str]) -> list[str]:
+    inside = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
+    fields = git.fields("worktree", "list", "--porcelain", "-z")
+    listed = [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
+    return [
+        path for path in listed if os.path.join(os.path.realpath(path), "").startswith(inside) and os.path.isdir(path)
+    ]
+
+
+def _uncommitted(worktree: str) -> str:
+    git = Git(worktree)
+    patches = [git("-c", "core.quotePath=false", "diff-index", "--patch", "--find-renames", "HEAD", "--")]
+    room = _ALL_NEW_FILES
+    for name in git.fields("ls-files", "--others", "--exclude-standard", "-z"):
+        patches.append(_as_new_file(worktree, name, min(room, MIB)))
+        room -= len(patches[-1])
+    return "\n".join(filter(None, patches))
+
+
+def _as_new_file(worktree: str, name: str, most: int) -> str:
+    """git would need an index, or a process for each file, to do this."""
+    shown = name.replace("\n", "\\n")
+    header = f"diff --git a/{shown} b/{shown}\nnew file mode 100644"
+    if (data := _small_text(os.path.join(worktree, name), most)) is None:
+        return f"{header}\nNot shown: it is large, or not text."
+    lines = data.decode(errors="replace").removesuffix("\n").split("\n") if data else []
+    return "\n".join(
+        [header, "--- /dev/null", f"+++ b/{shown}", f"@@ -0,0 +1,{len(lines)} @@", *map("+".__add__, lines)]
+    )
+
+
+def _small_text(path: str, most: int) -> bytes | None:
+    try:
+        facts = os.lstat(path)
+        if not stat.S_ISREG(facts.st_mode) or facts.st_size > most:
+            return None
+        with open(path, "rb") as file:
+            data = file.read(most)
+    except OSError:  # the lane is at work, and may have removed it
+        return None
+    return None if b"\0" in data else data

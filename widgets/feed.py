@@ -1,0 +1,37 @@
+"""What has happened in the run, latest last."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+from textual.strip import Strip
+from textual.widget import Widget
+
+from engine.conduct.view import FeedLine
+from widgets import look
+
+_LONGEST_NAME = 20
+
+
+def feed_line(line: FeedLine) -> Content:
+    who = Content.assemble(look.line(line.fleet, "bold", _LONGEST_NAME), " ") if line.fleet else ""
+    return Content.assemble((look.clock(line.at), look.MUTED), " ", who, look.line(line.text))
+
+
+class Feed(Widget):
+    """As many of the latest lines as fit."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.border_title = "Events"
+        self._lines: Sequence[FeedLine] = ()
+
+    def show(self, lines: Sequence[FeedLine]) -> None:
+        if lines[-1:] != self._lines[-1:]:
+            self._lines = lines
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        latest = self._lines[-self.size.height :]
+        return look.strip(self, feed_line(latest[y]) if y < len(latest) else Content(), self.size.width)

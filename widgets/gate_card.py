@@ -1,0 +1,82 @@
+"""One gate: its words and allocation, and the operator's answer to it."""
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import TextArea
+
+from engine.conduct.view import GateKind, GateView
+from engine.text import count
+from widgets import look
+from widgets.gate_choices import Choices, FreeText
+from widgets.gate_draft import Draft
+from widgets.gate_text import GateText
+
+_LONGEST_NAME = 24
+
+
+class GateCard(Container):
+    def __init__(self) -> None:
+        super().__init__()
+        self.gate: GateView | None = None
+        self.draft = Draft()
+        self.words = GateText()
+        self.choices = Choices()
+        self.free_text = FreeText()
+        self._answer = Vertical(self.choices, self.free_text, id="answer", classes="panel")
+
+    def compose(self) -> ComposeResult:
+        yield self.words
+        yield self._answer
+
+    def show(self, gate: GateView, draft: Draft) -> None:
+        """Showing the same gate again keeps the operator's place in it."""
+        another = not self.gate or self.gate.id != gate.id
+        self.gate, self.draft = gate, draft
+        self.words.border_title = _title(gate, draft)
+        if another:
+            self.words.show(gate.text)
+            self.choices.offer(gate, draft)
+            self.free_text.load_text(draft.text)
+            self._answer.border_title = _how_to_answer(gate)
+        self.show_draft()
+
+    def show_draft(self) -> None:
+        if self.gate:
+            self._answer.border_subtitle = _what_enter_sends(self.gate, self.draft)
+            self.choices.refresh()
+
+    def on_choices_changed(self) -> None:
+        self.show_draft()
+
+    def on_text_area_changed(self, _: TextArea.Changed) -> None:
+        self.draft.text = self.free_text.text
+        self.show_draft()
+
+
+def _title(gate: GateView, draft: Draft) -> Content:
+    facts = look.dotted(
+        f"{'fork' if gate.kind is GateKind.FORK else 'gate'} {gate.id}",
+        f"wave {gate.wave}",
+        f"allocation {count(gate.concurrency, 'slot')}",
+        look.mark("parked").label if gate.parked or draft.parked else "",
+    )
+    return look.dotted(look.line(gate.fleet, "bold", _LONGEST_NAME), facts.stylize_before("not bold"))
+
+
+def _how_to_answer(gate: GateView) -> Content:
+    numbers = "1" if len(gate.options) == 1 else f"1-{min(len(gate.options), 9)}"
+    keys = [(numbers, "choose")] * bool(gate.options) + [("space", "tick"), ("a", "all")] * bool(gate.items)
+    hints = (Content.assemble((key, look.KEY), (f" {does}", "not bold")) for key, does in [*keys, ("t", "text")])
+    return look.dotted("Your answer", *hints)
+
+
+def _what_enter_sends(gate: GateView, draft: Draft) -> Content:
+    if not draft.begun:
+        return look.dotted("nothing chosen", f"0 of {count(len(gate.items), 'item')}" if gate.items else "")
+    parts = look.dotted(
+        look.line(draft.option or "", "bold", _LONGEST_NAME),
+        Content.styled(f"{len(draft.items)} of {count(len(gate.items), 'item')}", "bold") if gate.items else "",
+        "your text" if draft.text else "",
+    )
+    return Content.assemble(("enter", look.KEY), " sends ", parts)

@@ -1,0 +1,57 @@
+"""A gate's own words, whole and unchanged."""
+
+from rich.segment import Segment
+from textual.binding import Binding
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from engine.text import count
+from widgets import look
+from widgets.terminal_text import row_spans
+
+
+class GateText(ScrollView, can_focus=True):
+    """Wraps the text, draws only the rows in sight, and says how much is still below."""
+
+    ALLOW_SELECT = False
+    BINDINGS = [Binding("j", "scroll_down", show=False), Binding("k", "scroll_up", show=False)]
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel padded")
+        self._text = ""
+        self._rows: list[str] = []
+        self._wrapped_to = 0
+
+    def show(self, text: str) -> None:
+        self._text, self._wrapped_to = look.printable(text).expandtabs(8).rstrip("\n"), 0
+        self._wrap()
+        self.scroll_home(animate=False, immediate=True)
+
+    def on_resize(self) -> None:
+        self._wrap()
+
+    def _wrap(self) -> None:
+        if (width := self.scrollable_content_region.width) != self._wrapped_to and width:
+            self._wrapped_to = width
+            self._rows = [line[a:b] for line in self._text.split("\n") for a, b in row_spans(line, width)]
+            self.virtual_size = Size(0, len(self._rows))
+            self.refresh(layout=True)
+        self._say_what_is_left()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._say_what_is_left()
+
+    def _say_what_is_left(self) -> None:
+        below = len(self._rows) - self.size.height - self.scroll_offset.y
+        forward = (f"↓ {count(below, 'more line')} ", f"bold {look.WARN}"), ("f", look.KEY), " forward"
+        self.border_subtitle = look.dotted(
+            Content.assemble(*forward) if below > 0 else "end" if self.scroll_offset.y else "",
+            Content.assemble(("b", look.KEY), " back") if self.scroll_offset.y else "",
+        )
+
+    def render_line(self, y: int) -> Strip:
+        row = self._rows[at] if (at := self.scroll_offset.y + y) < len(self._rows) else ""
+        return Strip([Segment(row, self.rich_style)]).adjust_cell_length(self.size.width, self.rich_style)

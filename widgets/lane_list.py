@@ -1,0 +1,82 @@
+"""The run's lanes, those that need the operator first, and the words that describe one."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from engine.conduct.rules.state import LaneState
+from engine.conduct.view import LaneView
+from engine.text import duration
+from widgets import look
+from widgets.key_order import in_order
+from widgets.table import Column, Table
+
+_MINUTE = 60
+_NARROWEST_NAME = 12
+_RANKS = {LaneState.WAITING: 1, LaneState.PARKED: 2, LaneState.DEAD: 3, LaneState.FINISHED: 3, LaneState.PENDING: 4}
+
+
+def has_ended(lane: LaneView) -> bool:
+    return lane.ended_at is not None or lane.state in (LaneState.FINISHED, LaneState.DEAD)
+
+
+def by_attention(lanes: Sequence[LaneView]) -> list[LaneView]:
+    """Those that need the operator, the running, the parked, the ended (latest wave first), then those to come."""
+    return sorted(
+        lanes,
+        key=lambda lane: (not lane.needs_you, _RANKS.get(lane.state, 0), -lane.wave if has_ended(lane) else lane.wave),
+    )
+
+
+def _items(lane: LaneView) -> str:
+    if lane.items_approved is None:
+        return str(lane.items_done or "")
+    return f"{lane.items_done}/{lane.items_approved}"
+
+
+def _time(lane: LaneView) -> str:
+    """Whole minutes after the first, so that a quiet screen is seldom redrawn."""
+    if lane.started_at is None:
+        return ""
+    seconds = max(0.0, (lane.ended_at or look.now()) - lane.started_at)
+    return duration(seconds if seconds < _MINUTE else seconds - seconds % _MINUTE)
+
+
+def lane_title(lane: LaneView, width: int) -> Content:
+    """Its name, state, slots, items done and time. The name gives way when `width` is short."""
+    running = not has_ended(lane) and lane.state is not LaneState.PENDING
+    facts = look.dotted(
+        look.lane_mark(lane).label,
+        f"{lane.slots}/{lane.concurrency} slots" if running else "",
+        f"{items} done" if (items := _items(lane)) else "",
+        _time(lane),
+    )
+    name = look.line(lane.fleet, "bold", max(width - facts.cell_length - 1, _NARROWEST_NAME))
+    return Content.assemble(name, " ", facts.stylize_before("not bold"))
+
+
+def _status(lane: LaneView) -> Content:
+    mark = look.lane_mark(lane)
+    if lane.needs_you:
+        return look.line(lane.needs_you, look.WARN)
+    return Content.styled(f"wave {lane.wave}" if lane.state is LaneState.PENDING else mark.word, mark.style)
+
+
+class LaneList(Table[LaneView]):
+    """The cursor stays with its lane when the order changes."""
+
+    BINDINGS = in_order(Table.BINDINGS)
+
+    def __init__(self) -> None:
+        columns = [Column("", most=24), Column("", right=True), Column("")]
+        super().__init__(columns, self._row, lambda lane: lane.fleet, empty="No lanes.", classes="panel")
+
+    def show(self, items: Sequence[LaneView]) -> None:
+        super().show(by_attention(items))
+        ended = sum(map(has_ended, items))
+        self.border_title = "Lanes"
+        self.border_subtitle = f"{ended} of {len(items)} ended"
+
+    def _row(self, lane: LaneView) -> Sequence[Content]:
+        name = Content.assemble(look.lane_mark(lane).icon, " ", look.line(lane.fleet, "bold" if lane.needs_you else ""))
+        return name, Content.styled(_items(lane), look.MUTED), _status(lane)
