@@ -88,7 +88,7 @@ def _follow(shape: object, location: Sequence[str | int]) -> tuple[list[str | in
     """`location` less the labels of union branches, and the keys of the last model that it enters."""
     steps: list[str | int] = []
     keys: list[str] = []
-    for step in location:
+    for step in (step for step in location if step != "[key]"):
         branches = _branches(shape)
         if len(branches) > 1:
             shape = next((branch for branch in branches if _label(branch) in str(step).split("[")), object)

@@ -58,6 +58,8 @@ def _keys_agree(name: str, table: FleetTable) -> None:
         raise _refusal(name, "is a recipe, whose `queue` is always its probe", "Remove `report_only`.")
     if table.queue and table.stage is Stage.LAND:
         raise _refusal(name, "is a recipe, and a recipe cannot land", "Give it another `stage`.")
+    if table.emits == []:
+        raise _refusal(name, "emits nothing, so it could not be verified", "Name a kind in `emits`, or remove the key.")
     if Emission.LANDS in (table.emits or []) and table.stage is not Stage.LAND:
         raise _refusal(name, "emits `lands`, which only the land stage may", 'Set stage = "land".')
 

@@ -20,6 +20,11 @@ def region(path: str) -> str:
     return posixpath.normpath((fixed.rpartition("/")[0] if star else fixed).lstrip("/"))
 
 
+def covers(folder: str, path: str) -> bool:
+    """Whether `path` is `folder` or lies under it. Both are spelled as `region` spells them."""
+    return folder == ROOT or f"{path}/".startswith(f"{folder}/")
+
+
 def overlaps(regions: Sequence[Sequence[str]]) -> dict[tuple[int, int], Overlap]:
     """For each pair of indexes into `regions`, the lower first, where they overlap. Linear in the paths."""
     first: dict[tuple[int, int], str] = {}
