@@ -73,9 +73,21 @@ def run_captured(
         try:
             cut_short = _drain(child, stdout, stderr, timeout, cancel)
         finally:
+            if child.poll() is None:
+                _end_descendants(child.pid)
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
     return Finished(child.returncode, stdout.decode("utf-8-sig", "replace"), stderr.decode(errors="replace"), cut_short)
+
+
+def _end_descendants(pid: int) -> None:
+    """Those in sessions of their own too, such as the test suite that a probe is running."""
+    import psutil  # slow to import, and seldom needed
+
+    with suppress(psutil.Error):
+        for descendant in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                descendant.kill()
 
 
 def _drain(
