@@ -72,7 +72,7 @@ def _links(claims: list[_Claim]) -> list[tuple[int, int]]:
 
 
 def _may_be_one(first: _Claim, second: _Claim) -> bool:
-    if not first.fleets.isdisjoint(second.fleets) or first.wording.names_another_thing(second.wording):
+    if not first.fleets.isdisjoint(second.fleets) or first.wording.contradicts(second.wording):
         return False
     if not first.line or not second.line or first.line == second.line:
         return True
@@ -81,7 +81,7 @@ def _may_be_one(first: _Claim, second: _Claim) -> bool:
 
 
 def _nearby(claims: list[_Claim]) -> Iterator[tuple[int, int]]:
-    placed = sorted((claim.line, claim.wording.subjects_in_order, n) for n, claim in enumerate(claims) if claim.line)
+    placed = sorted((claim.line, sorted(claim.wording.names), n) for n, claim in enumerate(claims) if claim.line)
     for start, (line, _, one) in enumerate(placed, 1):
         for other_line, _, other in placed[start : start + _NEIGHBOURS]:
             if other_line - line > _LINES_OFF:
@@ -95,7 +95,7 @@ def _unplaced(claims: list[_Claim]) -> Iterator[tuple[int, int]]:
         return
     users = defaultdict(list)
     for number in sorted(range(len(claims)), key=lambda number: bool(claims[number].line)):
-        for word in claims[number].wording.words | claims[number].wording.subjects:
+        for word in claims[number].wording.mentions:
             users[word].append(number)
     for numbers in users.values():
         if len(numbers) <= _NEIGHBOURS:

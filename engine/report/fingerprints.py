@@ -4,17 +4,17 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cache
 from itertools import islice
 from typing import Protocol
 
 from engine.hosts.git.command import Git
 from engine.hosts.git.objects import object_ids, read_blobs
+from engine.report.wording import without_line_numbers
 
 _DIGITS = 12
 _FILES_AT_ONCE = 2000
 _DEFINITION = re.compile(rb"(?:\w+ ){0,3}?(?:def|class|fn|func|function) +(?:\([^)]*\) *)?(\w+)")
-_LINE_NUMBERS = re.compile(r"\blines? \d+(?:[-–]\d+)?|(?<=[a-z]):\d+(?::\d+)?\b")
 
 Anchor = tuple[bytes, bytes, int]
 """The definition that holds a line, the line's text, and how many lines just like it come before it there."""
@@ -38,17 +38,12 @@ def fingerprints(git: Git, commit: str, findings: Sequence[Finding]) -> list[str
     is known only by its number.
     """
     anchors = _anchors(git, commit, findings)
+    steady = cache(lambda title: without_line_numbers(title).casefold())
     identities = (
-        (found.path, found.rule, _steady(found.title), anchors.get((found.path, found.line), found.line or None))
+        (found.path, found.rule, steady(found.title), anchors.get((found.path, found.line), found.line or None))
         for found in findings
     )
     return [hashlib.sha256(ascii(identity).encode()).hexdigest()[:_DIGITS] for identity in identities]
-
-
-@lru_cache(maxsize=4096)
-def _steady(title: str) -> str:
-    """Titles such as "redefinition of x from line 12" change when lines move."""
-    return " ".join(_LINE_NUMBERS.sub("", title.casefold()).split())
 
 
 def _anchors(git: Git, commit: str, findings: Sequence[Finding]) -> dict[tuple[str | None, int | None], Anchor]:
