@@ -1,5 +1,6 @@
 """The `fleet-command` executable. Installed as the top-level module `fleet_command`."""
 
+import gc
 import os
 import sys
 
@@ -10,4 +11,6 @@ def main() -> int:
     os.environ["FLEET_COMMAND"] = os.path.abspath(sys.argv[0])
     from app.cli import main as run_command
 
-    return run_command(sys.argv[1:])
+    code = run_command(sys.argv[1:])
+    gc.freeze()  # spares the exit a last collection of everything, which is a tenth of a short call
+    return code

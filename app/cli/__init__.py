@@ -6,11 +6,16 @@ import sqlite3
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from typing import Any
 
 from engine.errors import REFUSED, UserError
 from engine.text import visible
 
 INTERRUPTED = 130
+_COLUMNS = 100
+
+# We ship no translations, and argparse's search for them is a tenth of a member's call.
+vars(argparse)["_"] = str
 
 # name: ("module:function", help). The function adds the command's arguments and sets `handler`.
 # A command without help is one that we start ourselves.
@@ -47,9 +52,22 @@ COMMANDS = {
 }
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """argparse makes one for each argument, and its own would import `shutil` to size the terminal."""
+    columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
+    return argparse.HelpFormatter(prog, width=(columns or _COLUMNS) - 2)
+
+
+class _Parser(argparse.ArgumentParser):
+    """Subcommands' parsers take their parent's class, but not its formatter."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"formatter_class": _formatter, **options})
+
+
 def build_parser(names: Iterable[str]) -> argparse.ArgumentParser:
     """The parser for the commands in `names`."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="fleet-command", description="Conduct fleets of coding agents and tools on one git repository."
     )
     parser.add_argument("--version", action="store_true", help="print the version")

@@ -2,8 +2,7 @@
 
 import shlex
 import time
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from engine import environment
 from engine.crew import keyboard, placing, registry
@@ -39,23 +38,35 @@ def serve(store: Store, crew: int) -> None:
 
 
 def _deliver_while_needed(store: Store, crew: int) -> None:
+    """Each member has its own turn in a thread, so that one slow pane delays no other."""
+    turns: dict[int, Future[None]] = {}
+    next_census = 0.0
     with store.listen(courier_topic(crew), registry.crew_topic(crew)) as bell, ThreadPoolExecutor(_AT_ONCE) as pool:
-        while reachable := _reachable(store, crew):
-            due = [member for member in reachable if member.pane and _due(store, member)]
-            delivered = list(pool.map(partial(_deliver, store.home), due))
-            bell.wait(FALLBACK_POLL_S if all(delivered) else _RETRY_S)
+        while wanting := _wanting(store, crew):
+            if time.monotonic() >= next_census:
+                if not _reachable(store, crew):
+                    return
+                next_census = time.monotonic() + FALLBACK_POLL_S
+            for id in [id for id, turn in turns.items() if turn.done()]:
+                turns.pop(id).result()
+            for member in wanting:
+                if member.pane and member.id not in turns and _due(store, member):
+                    turns[member.id] = pool.submit(_deliver, store.home, member)
+            bell.wait(_RETRY_S if turns else FALLBACK_POLL_S)
 
 
-def _reachable(store: Store, crew: int) -> list[Member]:
-    """The members that get previews, and whose programs run or are about to."""
-    wanting = [member for member in registry.members(store, crew) if member.previewed and member.exit_code is None]
+def _wanting(store: Store, crew: int) -> list[Member]:
+    """The members that get previews, and whose programs are not known to have ended."""
+    return [member for member in registry.members(store, crew) if member.previewed and member.exit_code is None]
+
+
+def _reachable(store: Store, crew: int) -> bool:
+    """Whether any of those has a live pane, or is about to."""
+    wanting = _wanting(store, crew)
+    if any(not member.pane and _being_placed(store, member) for member in wanting):
+        return True
     live = panes.list_panes(wanting[0].socket) if wanting else {}
-    return [
-        member
-        for member in wanting
-        if ((pane := placing.pane_of(member)) in live and not live[pane].dead)
-        or (not pane and _being_placed(store, member))
-    ]
+    return any((pane := placing.pane_of(member)) in live and not live[pane].dead for member in wanting)
 
 
 def _being_placed(store: Store, member: Member) -> bool:
@@ -74,7 +85,7 @@ def _due(store: Store, member: Member) -> list[tuple[int, int]]:
     ).fetchall()
 
 
-def _deliver(home: str, member: Member) -> bool:
+def _deliver(home: str, member: Member) -> None:
     """Preview what is due, or record why it is held."""
     with Store(home) as store:
         try:
@@ -83,7 +94,6 @@ def _deliver(home: str, member: Member) -> bool:
         except UserError as error:
             held = error.cause
         store.db.execute("UPDATE members SET held = ?1 WHERE id = ?2 AND held IS NOT ?1", (held, member.id))
-    return held is None
 
 
 def _preview(store: Store, member: Member) -> str | None:

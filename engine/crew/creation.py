@@ -115,6 +115,8 @@ def _write_launch(
             permissions=spec.permissions,
             lane=spec.lane,
             may_merge=spec.may_merge,
+            readable=tuple(spec.readable),
+            writable=tuple(spec.writable),
             resume_from=succession.predecessor.folder if succession and succession.resumes else None,
         )
     )
@@ -126,6 +128,7 @@ def _record(store: Store, member: Member, pane: OwnedPane, succession: Successio
     with store.transaction() as db:
         db.execute("UPDATE members SET pane = ?, mark = ? WHERE id = ?", (pane.id, pane.mark, member.id))
         if succession:
+            registry.living(registry.get_member(store, succession.predecessor.id))  # two may replace it at once
             # Assignments and answers were for the predecessor's own gates; the conductor sends fresh ones.
             db.execute(
                 """INSERT INTO messages (sender, recipient, kind, sent_at, text) SELECT sender, ?, kind, sent_at, text

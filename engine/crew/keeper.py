@@ -44,7 +44,7 @@ def keep(home: str, id: int) -> int:
     code = _run(argv, env | {name: os.environ[name] for name in _SET_BY_TMUX}, member, home)
     if os.path.isdir(member.folder):
         with Store(home) as store:
-            store.db.execute("UPDATE members SET exit_code = ? WHERE id = ?", (code, id))
+            store.db.execute("UPDATE members SET exit_code = ? WHERE id = ? AND mark = ?", (code, id, member.mark))
             store.ring(registry.crew_topic(member.crew))
     return code if code >= 0 else _SIGNALLED - code
 

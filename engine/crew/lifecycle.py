@@ -2,11 +2,11 @@
 
 import os
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
-from engine.crew import creation, keeper, placing, registry
+from engine.crew import creation, placing, registry
 from engine.crew.registry import Member
-from engine.crew.spec import MemberSpec, check_name, recall, spec_file, validated
+from engine.crew.spec import MemberSpec, check_name, forget, recall, validated
 from engine.errors import UserError
 from engine.hosts.agents.registry import COMMAND, backend_named
 from engine.hosts.tmux import panes, private
@@ -94,16 +94,10 @@ def delete_member(store: Store, director: Member, id: int) -> None:
     with placing.holding(store, _ordinary(store, director, id, "delete")) as member:
         try:
             placing.end_pane(store, member)
-            _forget_launch(member)
+            creation.remove_folder(member)
             registry.deregister(store, member)
         except Exception as error:
             raise UserError(str(error), f"The {member} is still registered; delete it again.") from error
-
-
-def _forget_launch(member: Member) -> None:
-    for path in (keeper.launch_file(member), spec_file(member)):
-        with suppress(FileNotFoundError):
-            os.unlink(path)
 
 
 def replace_member(store: Store, director: Member, id: int, spec: MemberSpec | None = None, carry: str = "") -> Member:
@@ -116,10 +110,10 @@ def replace_member(store: Store, director: Member, id: int, spec: MemberSpec | N
     old = _ordinary(store, director, id, "replace")
     spec = validated(spec or recall(registry.living(old)), director)
     with placing.holding(store, old) as old:
-        succession = succession_of(store, old, spec, carry)
+        succession = succession_of(store, registry.living(old), spec, carry)
         placing.end_pane(store, old)
     new = creation.create(store, director, spec, succession)
-    _forget_launch(old)
+    creation.remove_folder(old)
     return new
 
 
@@ -138,7 +132,13 @@ def delete_crew(store: Store, director: Member) -> list[Member]:
         with store.transaction():
             for member in (*ordinary, director):
                 registry.deregister(store, member)
-    return [member for member in ordinary if placing.pane_of(member) in live]
+    running = [member for member in ordinary if placing.pane_of(member) in live]
+    for member in ordinary:
+        if member in running:
+            forget(member)  # its host still uses the rest of the folder
+        else:
+            creation.remove_folder(member)
+    return running
 
 
 def close_private_crew(store: Store, director: Member) -> None:

@@ -28,10 +28,10 @@ def placed(member: Member) -> OwnedPane:
 
 
 @contextmanager
-def holding(store: Store, member: Member, timeout: float = CONTENTION_S) -> Iterator[Member]:
-    """Hold the member's pane lock, and give the member as it is by then."""
+def holding(store: Store, member: Member, timeout: float | None = None) -> Iterator[Member]:
+    """Hold the member's pane lock, and give the member as it is by then. By default, waits five seconds for it."""
     lock = registry.pane_lock(store, member.id)
-    if not lock.acquire(timeout):
+    if not lock.acquire(CONTENTION_S if timeout is None else timeout):
         raise UserError(f"The pane of {member} is still in use, so nothing was changed.", "Try again.")
     try:
         yield registry.get_member(store, member.id)

@@ -82,9 +82,12 @@ def _require_clear_way(store: Store, member: Member) -> None:
     registry.living(member)
     if earlier := store.db.execute("SELECT uninspected FROM members WHERE id = ?", (member.id,)).fetchone()[0]:
         raise UserError(f"the last attempt {earlier}, and the pane has not been captured since.")
-    state, detail = state_of(member, panes.list_panes(member.socket).get(placing.placed(member)))
+    facts = panes.list_panes(member.socket).get(placing.placed(member))
+    state, detail = state_of(member, facts)
     if state in (State.DEAD, State.LOST):
         raise UserError(f"it is {state} ({detail}).")
+    if facts and facts.input_off:
+        raise UserError("its pane takes no input (`tmux select-pane -e` lets it in again).")
     if cause := keyboard.obstacle(member):
         raise UserError(f"{cause}.")
 

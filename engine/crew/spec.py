@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from engine.crew.keeper import write_private
@@ -35,6 +36,9 @@ class MemberSpec(NamedTuple):
     may_merge: bool = False
     log: str | None = None
     """A file that gets all of the pane's output, from the first byte."""
+    readable: Sequence[str] = ()
+    writable: Sequence[str] = ()
+    """Folders outside `cwd` that an agent may use."""
 
 
 def _bad(cause: str, remedy: str = "") -> UserError:
@@ -84,15 +88,20 @@ def with_identity(text: str, member: Member, director: Member) -> str:
     return _BRACED.sub(lambda match: str(values.get(match[1], match[0])), text)
 
 
-def spec_file(member: Member) -> str:
-    return os.path.join(member.folder, "spec.json")
+def _spec_file(member: Member) -> Path:
+    return Path(member.folder, "spec.json")
 
 
 def remember(member: Member, spec: MemberSpec) -> None:
     """Keep what a replacement needs, less the environment, until the member is deleted."""
-    write_private(spec_file(member), json.dumps(spec._replace(env={})._asdict()))
+    write_private(str(_spec_file(member)), json.dumps(spec._replace(env={})._asdict()))
 
 
 def recall(member: Member) -> MemberSpec:
-    with open(spec_file(member), encoding="utf-8") as file:
-        return MemberSpec(**json.load(file))
+    if not _spec_file(member).exists():
+        raise UserError(f"What {member} was started with is no longer known.", "Delete it, and create another.")
+    return MemberSpec(**json.loads(_spec_file(member).read_bytes()))
+
+
+def forget(member: Member) -> None:
+    _spec_file(member).unlink(missing_ok=True)

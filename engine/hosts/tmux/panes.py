@@ -25,11 +25,12 @@ class PaneFacts(NamedTuple):
     width: int
     height: int
     zoomed: bool
+    input_off: bool
 
 
 _FIELDS = (
     *("pane_id", "session_id", "pane_pid", "pane_dead", "pane_dead_status", "pane_dead_signal"),
-    *("window_activity", "pane_width", "pane_height", "window_zoomed_flag"),
+    *("window_activity", "pane_width", "pane_height", "window_zoomed_flag", "pane_input_off"),
 )
 _FORMAT = "|".join([MARK, *(f"#{{{field}}}" for field in _FIELDS)])
 
@@ -42,10 +43,10 @@ def list_panes(socket: str) -> dict[OwnedPane, PaneFacts]:
         return {}
     panes = {}
     for line in listing.splitlines():
-        mark, id, session, pid, dead, status, signal, activity, width, height, zoomed = line.split("|")
+        mark, id, session, pid, dead, status, signal, activity, width, height, zoomed, off = line.split("|")
         code = int(status) if status else -int(signal) if signal.isdecimal() else None
         panes[OwnedPane(socket, id, mark)] = PaneFacts(
-            session, int(pid), dead == "1", code, int(activity), int(width), int(height), zoomed == "1"
+            session, int(pid), dead == "1", code, int(activity), int(width), int(height), zoomed == "1", off == "1"
         )
     return panes
 
