@@ -1,6 +1,8 @@
 """The arguments of a bundled command fleet, which are those of anyone's."""
 
 import json
+import signal
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
@@ -11,6 +13,7 @@ from engine.lane.documents import Assignment
 
 def command_fleet(parser: ArgumentParser, probe: Callable[[Assignment], object], run_lane: Callable[[], None]) -> None:
     def run(args: Namespace) -> None:
+        unwind_on_signals()
         if args.report_only:
             print(json.dumps(probe(probe_assignment())))
         else:
@@ -19,3 +22,9 @@ def command_fleet(parser: ArgumentParser, probe: Callable[[Assignment], object],
     mode = handle(parser, run).add_mutually_exclusive_group(required=True)
     mode.add_argument("--report-only", action="store_true", help="print the queue, as a probe")
     mode.add_argument("--concurrency", type=int, metavar="N", help="run as a lane")
+
+
+def unwind_on_signals() -> None:
+    """What a fleet starts has a process group of its own, which it ends on the way out."""
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, lambda number, _: sys.exit(128 + number))

@@ -16,8 +16,8 @@ from engine.hosts.process import Finished
 from engine.lane.documents import Assignment, Evidence, Filing, Handoff, Status
 from engine.lane.worktrees import furnish_worktree
 from engine.text import count, one_line
+from engine.verify.wording import some_of
 
-_NAMED_IN_A_TITLE = 3
 _NAMED_IN_A_BODY = 200
 _OUTPUT_LINES = 40
 
@@ -130,9 +130,8 @@ def _own_trouble(name: str, finished: Finished, branch: str) -> Filing:
 
 
 def _first_few(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED_IN_A_TITLE} more" if len(names) > _NAMED_IN_A_TITLE else ""
-    return f": {', '.join(names[:_NAMED_IN_A_TITLE])}{more}" if names else ""
+    return f": {some_of(names)}" if names else ""
 
 
 def _bullets(names: list[str]) -> list[str]:
-    return [f"- {name}" for name in names[:_NAMED_IN_A_BODY]] if len(names) > _NAMED_IN_A_TITLE else []
+    return [f"- {name}" for name in names[:_NAMED_IN_A_BODY]]

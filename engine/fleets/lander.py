@@ -8,11 +8,12 @@ from engine.fleets.lander_queue import Offer, obstacle
 from engine.fleets.project_check import check_commit, check_name, failing_tests, scratch_worktree
 from engine.fleets.recipes.pane import step
 from engine.hosts.git.repository import Repository
-from engine.hosts.github.forge import Forge, ForgeUnavailable, Pull, forge_of
-from engine.hosts.github.transfer import fetch_branch
+from engine.hosts.github.forge import Forge, Pull, required_forge
+from engine.hosts.github.transfer import branch_tip, fetch_branch
 from engine.hosts.merging import BaseMoved, Generators, advance_base, build_merge, merge_pull
 from engine.hosts.process import Finished
 from engine.lane.documents import Assignment, Mergeable
+from engine.verify.wording import some_of
 
 _RETRIES = 2
 """How often a merge is built again because the base moved under it."""
@@ -61,15 +62,14 @@ class Lander:
 
     def _land_pull(self, offer: Offer) -> Landed:
         branch, git = self.assignment.base_branch, self.repository.git
-        if not (forge := forge_of(self.repository, branch)):
-            raise ForgeUnavailable("The repository no longer has a remote on GitHub.")
+        forge = required_forge(self.repository, branch)
         pull = self._ticked_pull(forge, offer)
-        base = fetch_branch(git, forge, branch)
+        base = branch_tip(git, forge, branch)
         if pull.merged:
             return Landed(pull.merge_commit or base, f"{offer.name} was already merged, by {pull.merged_by}.")
         self._require_footing(offer, base)
         tested = self._test(base, self._build(offer, base, {}, []))  # as GitHub will merge it: with no regeneration
-        if fetch_branch(git, forge, branch) != base:
+        if branch_tip(git, forge, branch) != base:
             raise BaseMoved(branch)
         merged = merge_pull(forge, self._ticked_pull(forge, offer), offer.commit)
         with suppress(UserError):  # it has landed, whether or not this copy learns of it now
@@ -95,13 +95,15 @@ class Lander:
         """A stacked ref would carry what it stands on to the base, so that must have landed first."""
         git = self.repository.git
         carried = set(git("rev-list", f"{base}..{offer.commit}").split()) - {offer.commit}
+        queued = {work.ref for work in self.assignment.merge_order}
+        if dropped := [ref for ref in offer.work.stands_on if ref not in queued]:
+            raise UserError(f"It stands on {', '.join(dropped)}, which no longer waits to land.", "Rebase it by hand.")
         missing = [
             work.pr or work.ref
             for work in self.unlanded
             if work != offer.work
-            and (
-                work.commit in carried or (work.ref in offer.work.stands_on and not git.is_ancestor(work.commit, base))
-            )
+            and (work.commit in carried or work.ref in offer.work.stands_on)
+            and not git.is_ancestor(work.commit, base)
         ]
         if missing:
             raise UserError(f"It stands on {', '.join(missing)}, which has not landed.", "Tick them together.")
@@ -126,7 +128,7 @@ class Lander:
             raise UserError(f"It turns `{name}` red: {after.failure()}", "Fix it on the branch.")
         known = set(failing_tests(before))
         new = [test for test in failing_tests(after) if test not in known]
-        return f"degraded: `{name}` was already red" + (f", and now fails {', '.join(new[:5])} too" if new else "")
+        return f"degraded: `{name}` was already red" + (f", and now fails {some_of(new)} too" if new else "")
 
     def _check(self, commit: str, what: str) -> Finished | None:
         if self.assignment.repo.check and commit not in self._checked:

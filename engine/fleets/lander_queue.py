@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from engine.errors import UserError
 from engine.fleets.project_check import check_name
 from engine.hosts.git.repository import Repository
-from engine.hosts.github.forge import Forge, ForgeUnavailable, Pull, forge_of
-from engine.hosts.github.transfer import fetch_pull
+from engine.hosts.github.forge import Forge, Pull, required_forge
+from engine.hosts.github.transfer import branch_tip, fetch_pull
 from engine.lane.documents import Assignment, Mergeable
 from engine.text import count, one_line
+from engine.verify.wording import some_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Offer:
     commit: str
     """Its tip now, which someone may have moved since it was verified."""
     base: str
-    """The ref that it would land on: the local base, or the remote's for a pull request."""
+    """The commit that it would land on: the local base's, or the remote's for a pull request."""
     obstacle: str = ""
     """What the operator must put right on GitHub before ticking it."""
 
@@ -52,13 +54,12 @@ def survey(assignment: Assignment, repository: Repository) -> Queue:
     queue, git = Queue(), repository.git
     listing = git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
     branches = dict(line.split(" ") for line in listing.split("\n") if line)
-    has_pulls = any(work.pr for work in assignment.merge_order)
-    forge = forge_of(repository, assignment.base_branch) if has_pulls else None
     local_base = branches.get(assignment.base_branch, assignment.base)
+    pulls = _PullSurvey(repository, assignment.base_branch)
     for work in assignment.merge_order:
         if work.pr:
             try:
-                _survey_pull(queue, work, assignment.base_branch, repository, forge)
+                pulls.add(queue, work, work.pr)
             except UserError as error:
                 queue.unreachable.append((work, " ".join(str(error).split())))
         elif commit := branches.get(work.ref) or git.commit_of(work.ref):
@@ -68,18 +69,30 @@ def survey(assignment: Assignment, repository: Repository) -> Queue:
     return queue
 
 
-def _survey_pull(queue: Queue, work: Mergeable, base_branch: str, repository: Repository, forge: Forge | None) -> None:
-    if not forge:
-        raise ForgeUnavailable("The repository no longer has a remote on GitHub.")
-    pull = forge.pull(work.pr or "")
-    if not pull or not pull.ours:
-        queue.withheld.append((work, "it is not a pull request of this repository"))
-    elif pull.state == "closed":
-        queue.withheld.append((work, "it was closed without merging"))
-    elif not pull.merged:
-        fetch_pull(repository.git, forge, pull)
-        base = f"refs/remotes/{forge.remote}/{base_branch}"
-        queue.offers.append(Offer(work, pull.head_commit, base, obstacle(pull, base_branch)))
+@dataclass
+class _PullSurvey:
+    """Touches the network only when there is a pull request to look up."""
+
+    repository: Repository
+    base_branch: str
+
+    @cached_property
+    def forge(self) -> Forge:
+        return required_forge(self.repository, self.base_branch)
+
+    @cached_property
+    def base(self) -> str:
+        return branch_tip(self.repository.git, self.forge, self.base_branch)
+
+    def add(self, queue: Queue, work: Mergeable, url: str) -> None:
+        pull = self.forge.pull(url)
+        if not pull or not pull.ours:
+            queue.withheld.append((work, "it is not a pull request of this repository"))
+        elif pull.state == "closed":
+            queue.withheld.append((work, "it was closed without merging"))
+        elif not pull.merged:
+            fetch_pull(self.repository.git, self.forge, pull)
+            queue.offers.append(Offer(work, pull.head_commit, self.base, obstacle(pull, self.base_branch)))
 
 
 def obstacle(pull: Pull, base_branch: str) -> str:
@@ -128,7 +141,7 @@ def label(offer: Offer, assignment: Assignment, repository: Repository) -> str:
 
 
 def _listed(words: str, names: Sequence[str]) -> str:
-    return f"{words} {', '.join(names)}" if names else ""
+    return f"{words} {some_of(names)}" if names else ""
 
 
 def _diffstat(offer: Offer, repository: Repository) -> str:

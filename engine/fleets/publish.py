@@ -6,9 +6,9 @@ from engine.environment import redact
 from engine.errors import UserError
 from engine.hosts.git.command import Git
 from engine.hosts.git.repository import Repository
-from engine.hosts.github.forge import Forge, forge_of
+from engine.hosts.github.forge import Forge, required_forge
 from engine.hosts.github.model import Document
-from engine.hosts.github.transfer import fetch_branch, push_branch
+from engine.hosts.github.transfer import branch_tip, push_branch
 from engine.text import count
 
 # GitHub refuses more.
@@ -26,11 +26,7 @@ def publish(root: str, branch: str, base_branch: str, title: str, body: str) -> 
     Nothing is pushed unless gh can reach the repository. After a UserError the branch is still here, unchanged.
     """
     repository = Repository.containing(root)
-    if not (forge := forge_of(repository, base_branch)):
-        raise UserError(
-            'publish = "pr" needs a remote on GitHub, and this repository has none.',
-            "For GitHub Enterprise, run `gh auth login --hostname HOST` first.",
-        )
+    forge = required_forge(repository, base_branch)
     already = _open_pull(forge, branch)
     _refuse_unpushed_base(repository.git, forge, branch, base_branch)
     push_branch(repository.git, forge, branch)
@@ -51,10 +47,9 @@ def _open_pull(forge: Forge, branch: str) -> str | None:
 
 def _refuse_unpushed_base(git: Git, forge: Forge, branch: str, base_branch: str) -> None:
     """Lanes start from the local base, so pushing their work would publish the operator's own commits too."""
+    pushed = branch_tip(git, forge, base_branch)
     start = git.attempt("merge-base", f"refs/heads/{branch}", f"refs/heads/{base_branch}").stdout.strip()
-    if not start or git.is_ancestor(start, f"refs/remotes/{forge.remote}/{base_branch}"):
-        return
-    if unpushed := int(git("rev-list", "--count", f"{fetch_branch(git, forge, base_branch)}..{start}")):
+    if start and (unpushed := int(git("rev-list", "--count", f"{pushed}..{start}"))):
         raise UserError(
             f"{branch} was not pushed: it would publish {count(unpushed, 'unpushed commit')} of {base_branch}.",
             f"Push {base_branch} first.",

@@ -1,6 +1,8 @@
 """Merging: all of it, local and on GitHub. Only the lander may import this module."""
 
-from collections.abc import Collection, Mapping
+import signal
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 from engine.environment import redact
 from engine.errors import UserError
@@ -38,7 +40,9 @@ def build_merge(worktree: str, commit: str, message: str, generators: Generators
     from git's own merge only in generated paths. No branch moves; after an error the worktree is only fit to discard.
     """
     git = Git(worktree)
-    git("reset", "--quiet", "--hard")  # `setup` may have touched tracked files
+    # `setup` may have changed tracked files, or made one that the branch adds, such as a lock file. This drops both.
+    git("read-tree", "--reset", "-u", commit)
+    git("reset", "--quiet", "--hard")
     conflicts = _merge(git, commit, message, *(["--no-commit"] if told else []))
     if not told and not conflicts:
         return git("rev-parse", "HEAD")
@@ -91,6 +95,8 @@ def merge_pull(forge: Forge, pull: Pull, commit: str) -> str:
         if after and after.merge_commit and after.merged and after.head_commit == commit:
             return after.merge_commit
         raise
+    if "Base branch was modified" in reply.complaint():  # GitHub says so for a moment after any merge, too
+        raise BaseMoved(pull.base_ref)
     if not reply.ok:
         raise UserError(f"GitHub refused the merge: {reply.complaint()}")
     return reply.parse(_Merged).sha
@@ -133,9 +139,21 @@ def _advance_checkout(checkout: Git, branch: str, expected: str, commit: str) ->
         raise BaseMoved(branch)
     # Without these the user's settings could stash their work or stage a squash, and ignored files are overwritten.
     careful = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
-    if (done := checkout.attempt("merge", "--quiet", *careful, commit)).returncode:
+    with _uninterrupted():
+        done = checkout.attempt("merge", "--quiet", *careful, commit)
+    if done.returncode:
         said = redact(" ".join(done.stderr.split()))
         raise UserError(f"git would not update the checkout at {checkout.folder}: {said}", remedy)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Closing our pane must not leave the operator's checkout half updated. git inherits the mask."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGHUP, signal.SIGINT, signal.SIGTERM))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _checkouts(git: Git, ref: str) -> list[str]:

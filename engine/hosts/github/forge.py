@@ -10,7 +10,7 @@ from engine.hosts.github.addresses import Address, locate, remote_address
 from engine.hosts.github.api import PAGE_SIZE, Api, ForgeUnavailable
 from engine.hosts.github.model import PULL_FIELDS, Account, CiRun, Document, Issue, Project, Pull
 
-__all__ = ["CiRun", "Forge", "ForgeUnavailable", "Issue", "Pull", "forge_of"]
+__all__ = ["CiRun", "Forge", "ForgeUnavailable", "Issue", "Pull", "forge_of", "required_forge"]
 
 Found = TypeVar("Found", bound=Document)
 
@@ -131,3 +131,12 @@ def forge_of(repository: Repository, base_branch: str) -> Forge | None:
             if address.is_named_like_github or api.is_set_up:
                 return Forge(remote, address, api)
     return None
+
+
+def required_forge(repository: Repository, base_branch: str) -> Forge:
+    if not (forge := forge_of(repository, base_branch)):
+        raise ForgeUnavailable(
+            "Pull requests need a remote on GitHub, and this repository has none.",
+            "For GitHub Enterprise, run `gh auth login --hostname HOST` first.",
+        )
+    return forge

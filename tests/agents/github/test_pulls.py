@@ -99,6 +99,12 @@ def test_a_merge_whose_reply_is_lost_is_still_known(repo, github):
     assert land(repo, a)[0].evidence[1].ref == github.tip()
 
 
+def test_a_merge_that_github_says_raced_with_another_is_tried_again(repo, github):
+    replies = [None, (405, {"message": "Base branch was modified. Review and try the merge again."}, {})]
+    github.before_merge = replies.pop
+    assert statuses(land(repo, published(repo, "a", {"a": "x"}))) == ["done"] and len(merges(github)) == 2
+
+
 def test_a_protected_base_is_left_alone(repo, github):
     a = published(repo, "a", {"a": "x"})
     github.protection = "At least 1 approving review is required."

@@ -53,6 +53,12 @@ def test_a_stacked_ref_lands_only_with_what_it_stands_on(repo, declared):
     assert statuses(land(repo, a, b)) == ["done", "done"]
 
 
+def test_a_ref_that_stands_on_work_turned_down_does_not_land(repo):
+    branch(repo, "a", {"a": "x"})
+    (record,) = land(repo, branch(repo, "b", {"b": "x"}, start="a", stands_on=["a"]))
+    assert "stands on a" in record.blocker and files_on_main(repo) == ["README.md"]
+
+
 def test_a_conflict_leaves_the_base_as_it_was_and_the_rest_land(repo):
     a, b = branch(repo, "a", {"README.md": "a\n"}), branch(repo, "b", {"README.md": "b\n"})
     records = land(repo, a, b, branch(repo, "c", {"c": "x"}))
@@ -83,6 +89,13 @@ def test_the_check_runs_with_the_merges_own_setup_and_copies(repo):
     setup = "mkdir installed && cp * installed 2>/dev/null; echo dirt >> README.md"
     (record,) = land(repo, a, setup=setup, copy=[".env"], check="test -e installed/needs -a -e .env")
     assert "passed" in record.summary and files_on_main(repo) == ["README.md", "needs", "other"]
+
+
+def test_a_file_that_setup_makes_does_not_stop_a_branch_from_adding_it(repo):
+    a = branch(repo, "a", {"uv.lock": "theirs"})
+    commit(repo, {"other": "x"})
+    assert statuses(land(repo, a, setup="echo made > uv.lock")) == ["done"]
+    assert (repo / "uv.lock").read_text() == "theirs"
 
 
 def test_a_base_that_moves_during_the_test_is_merged_and_tested_again(repo, tmp_path):

@@ -1,6 +1,9 @@
 """Wherever the base is, and whatever the operator is in the middle of, nothing of theirs is lost."""
 
 import shutil
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -65,6 +68,20 @@ def test_uncommitted_work_in_the_way_is_never_disturbed(repo, work):
     (record,) = land(repo, a)
     assert state(repo) == before
     assert "README.md" in record.blocker or "local.cfg" in record.blocker
+
+
+@pytest.mark.parametrize(("mine", "theirs"), [("build/notes", "build"), ("build", "build/out")])
+def test_an_ignored_file_or_folder_is_not_replaced_by_the_other_kind(repo, mine, theirs):
+    a = branch(repo, "a", {theirs: "Theirs."})
+    write(repo, {mine: "Mine.", ".git/info/exclude": "build\n"})
+    assert statuses(land(repo, a)) == ["blocked"] and (repo / mine).read_text() == "Mine."
+
+
+def test_files_outside_a_sparse_checkout_are_not_taken_for_deleted(repo):
+    commit(repo, {"far/away": "1", "near/by": "1"})
+    a, b = branch(repo, "a", {"far/away": "2"}), branch(repo, "b", {"far/off": "2"})
+    git(repo, "sparse-checkout", "set", "near")
+    assert statuses(land(repo, a, b)) == ["done", "done"] and not (repo / "far").exists()
 
 
 @pytest.mark.parametrize(
@@ -143,3 +160,13 @@ def test_the_ref_is_read_again_afterwards(repo):
     a = branch(repo, "a", {"a": "x"})
     write(repo, {".git/hooks/post-merge": "#!/bin/sh\ngit reset -q --hard ORIG_HEAD\n"})
     assert "does not hold" in land(repo, a)[0].blocker
+
+
+def test_a_pane_closed_mid_update_does_not_leave_the_checkout_half_done(repo):
+    a = branch(repo, "a", {"first": "x", "second": "x"})
+    write(repo, {".git/info/attributes": "second filter=hangup\n"})
+    git(repo, "config", "filter.hangup.smudge", "trap '' HUP; kill -HUP 0; cat")
+    work = f"Mergeable(fleet='lint', ref='a', commit='{a.commit}')"
+    script = f"from tests.support.landing import Mergeable, land; land({str(repo)!r}, {work})"
+    assert subprocess.run([sys.executable, "-c", script], start_new_session=True).returncode == -signal.SIGHUP
+    assert git(repo, "rev-parse", "main") == a.commit and git(repo, "status", "--porcelain") == ""
