@@ -31,6 +31,7 @@ from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from engine.store.database import Store
 from widgets import look
+from widgets.keys import offers
 
 if TYPE_CHECKING:
     from engine.conduct.steering import Steering
@@ -203,11 +204,12 @@ class Console(App[UserError], inherit_bindings=False):
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         """The palette offers whatever has a key and an explanation."""
-        for node, binding, enabled, tooltip in screen.active_bindings.values():
-            if enabled and tooltip and binding.action != "command_palette":
-                run = partial(self.run_action, binding.action, node)
-                yield SystemCommand(tooltip, f"Key: {self.get_key_display(binding)}", run)
-        yield SystemCommand("Choose a theme", "From all that are installed", self.action_change_theme)
+        for node, binding, keys in offers(screen):
+            if binding.tooltip and binding.action != "command_palette":
+                yield SystemCommand(
+                    f"{binding.tooltip}  ({keys[0]})", "", partial(self.run_action, binding.action, node)
+                )
+        yield SystemCommand("Choose another theme", "", self.action_change_theme)
 
 
 def _screen_for(view: "RunView") -> type[RunScreen]:

@@ -1,19 +1,17 @@
 """The footer: the keys that apply now."""
 
 from textual import events
-from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
 
 from widgets import look
+from widgets.keys import Offer, offers
 
 _GAP = "  "
-LAST = Binding.Group()
-"""For bindings that every screen has, which give way to its own."""
 
 
 class KeyBar(Widget):
-    """The shown bindings, the focused widget's first. Those that do not fit are left to help, which always does."""
+    """The keys that do not fit are left to help, which always does. A click presses a key."""
 
     ALLOW_SELECT = False
 
@@ -25,15 +23,11 @@ class KeyBar(Widget):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Content:
-        shown: dict[str, tuple[bool, Binding]] = {}
-        for node, binding, enabled, _ in self.screen.active_bindings.values():
-            if binding.show and enabled:
-                shown.setdefault(binding.action, (node is self.app, binding))
-        pinned = [self._entry(binding) for of_app, binding in shown.values() if of_app]
+        shown = [offer for offer in offers(self.screen) if offer.binding.show]
+        pinned = [_entry(offer) for offer in shown if offer.node is self.app]
         entries = []
         room = self.size.width + len(_GAP) - sum(label.cell_length for _, label in pinned)
-        own = sorted((binding for of_app, binding in shown.values() if not of_app), key=lambda each: each.group is LAST)
-        for key, label in map(self._entry, own):
+        for key, label in (_entry(offer) for offer in shown if offer.node is not self.app):
             if label.cell_length <= room:
                 entries.append((key, label))
                 room -= label.cell_length
@@ -41,11 +35,11 @@ class KeyBar(Widget):
         self._keys_by_cell = [key for key, label in entries for _ in range(label.cell_length)]
         return Content.assemble(*(label for _, label in entries)).rstrip()
 
-    def _entry(self, binding: Binding) -> tuple[str, Content]:
-        key = self.app.get_key_display(binding)
-        return binding.key, Content.assemble((key, look.KEY), " ", binding.description, _GAP)
-
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset and offset.x < len(self._keys_by_cell) and (key := self._keys_by_cell[offset.x]):
             self.app.simulate_key(key)
+
+
+def _entry(offer: Offer) -> tuple[str, Content]:
+    return offer.binding.key, Content.assemble((offer.keys[0], look.KEY), " ", offer.binding.description, _GAP)

@@ -10,7 +10,7 @@ from engine.plan.model import CiSignal, Exclusion
 from engine.report.markdown import emitted
 from engine.report.model import FilingRow, LaneRow, Report
 from engine.text import count, duration
-from engine.verify.model import Check
+from engine.verify.model import Check, Verdict
 from widgets import look
 from widgets.table import Column
 
@@ -54,6 +54,7 @@ def lane_cells(lane: LaneRow) -> list[Content]:
 
 
 def lane_detail(lane: LaneRow, most: int) -> Content:
+    unfinished = lane.verdict not in (Verdict.VERIFIED, Verdict.QUIET)
     without = f"It ran without {', '.join(lane.ran_without)}." if lane.ran_without else ""
     return _lines(
         Content.assemble(_verdict(lane), "  ", look.text(lane.reason)),
@@ -66,7 +67,7 @@ def lane_detail(lane: LaneRow, most: int) -> Content:
             [_pair(each.kind, each.copy_path or each.ref) for each in lane.emissions[:most]],
             len(lane.emissions),
         ),
-        _section("Worktree", [look.text(lane.worktree, look.MUTED)] if lane.worktree else []),
+        _section("Its worktree", [look.text(lane.worktree)] if lane.worktree and unfinished else []),
     )
 
 
@@ -147,7 +148,7 @@ def _check(check: Check) -> Content:
 def _record(record: Handoff) -> Content:
     return _lines(
         Content.assemble(
-            look.mark(record.status).label, " ", look.text(record.item, "bold"), " ", look.text(record.summary)
+            look.mark(record.status).label, " ", look.text(record.item, "bold"), ": ", look.text(record.summary)
         ),
         look.text(f"  blocker {record.blocker}" if record.blocker else "", look.WARN),
         *(_evidence(each).pad_left(2) for each in record.evidence),

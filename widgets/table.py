@@ -110,7 +110,8 @@ class Table(ScrollView, Generic[T], can_focus=True):
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
         if not self.items:
-            return look.strip(self, look.line(" " + self.empty if y == 0 else "", look.MUTED), width)
+            words = self.empty if y == (self.size.height - 1) // 2 else ""
+            return look.strip(self, look.line(words.center(width), look.MUTED), width)
         if y < self._header:
             titles = [Content.styled(column.title, f"bold {look.MUTED}") for column in self._columns]
             return look.strip(self, Content(" ") + self._aligned(titles, width), width)

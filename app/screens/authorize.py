@@ -28,7 +28,9 @@ _WARNINGS_WHEN_SHORT, _WARNINGS_WHEN_TALL = 1, 5
 class AuthorizeScreen(RunScreen):
     HELP = """
     This is the whole plan. Nothing starts until you authorize it, and each fleet then still asks at its own gate.
+
     Waves run from left to right. A fleet's number is the depth of its queue, and ×2 is how many slots it may hold.
+
     Each change derives the plan again, and marks what moved with *. A fork that you leave takes its recommendation.
     """
     AUTO_FOCUS = "FleetTable"

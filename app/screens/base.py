@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from engine.errors import UserError
 from widgets import look
-from widgets.key_bar import LAST, KeyBar
+from widgets.key_bar import KeyBar
 from widgets.notices import Notices, conductor_is_dead
 from widgets.phase_bar import PhaseBar
 
@@ -59,9 +59,9 @@ class RunScreen(ConsoleScreen):
     BINDINGS = [
         Binding("R", "resume", "resume", show=False, tooltip="Resume the run with a new conductor"),
         Binding("M", "merged_by_me", "I merged it", show=False, tooltip="Say that the merge was yours, and go on"),
-        Binding("S", "stop", "stop", group=LAST, tooltip="Stop the run; all work is kept"),
-        Binding("N", "new_run", "new run", group=LAST, tooltip="Start a new run"),
-        Binding("P", "past_runs", "past runs", group=LAST, tooltip="Open the reports of past runs"),
+        Binding("S", "stop", "stop", tooltip="Stop the run; all work is kept"),
+        Binding("N", "new_run", "new run", tooltip="Start a new run"),
+        Binding("P", "past_runs", "past runs", tooltip="Open the reports of past runs"),
     ]
 
     def __init__(self) -> None:

@@ -8,30 +8,24 @@ from textual.screen import Screen
 
 from app.screens.dialogs import Reader
 from widgets import look
+from widgets.keys import offers
+
+_MOVING = [("↑↓ j k", "Move; also page up, page down, home and end"), ("tab", "Go to the next panel")]
 
 
 class HelpScreen(Reader):
-    """Made from the screen's `HELP` and the bindings that have a tooltip or show in the footer."""
+    """Made from the screen's `HELP`, in which a blank line ends a paragraph, and the keys that apply now."""
 
     BINDINGS = [Binding("question_mark", "dismiss(None)")]
 
     def __init__(self, screen: Screen[object]) -> None:
-        app = screen.app
-        keys: dict[tuple[bool, str], list[str]] = {}
-        for node, binding, _, tooltip in screen.active_bindings.values():
-            if tooltip or binding.show:
-                meaning = tooltip or binding.description.capitalize()
-                keys.setdefault((node is app, meaning), []).append(app.get_key_display(binding))
-        keys[True, "Move; also j and k, page up and down, home and end"] = ["↑↓"]
-        keys[True, "Go to the next panel"] = ["tab"]
-        shown = {entry: " ".join(dict.fromkeys(names)) for entry, names in keys.items()}
-        width = max(map(len, shown.values())) + 2
-        lines = [look.text(cleandoc(screen.HELP or ""))]
-        for heading, of_app in (("On this screen", False), ("Everywhere", True)):
+        sections: dict[str, list[tuple[str, str]]] = {"On this screen": [], "Everywhere": [*_MOVING]}
+        for node, binding, keys in offers(screen):
+            section = "Everywhere" if node is screen.app else "On this screen"
+            sections[section].append((" ".join(keys), binding.tooltip or binding.description.capitalize()))
+        width = max(len(keys) for entries in sections.values() for keys, _ in entries) + 2
+        lines = [look.text(" ".join(paragraph.split())) for paragraph in cleandoc(screen.HELP or "").split("\n\n")]
+        for heading, entries in sections.items():
             lines.append(Content.styled(f"\n{heading}", "bold"))
-            lines += [
-                Content.assemble((names.ljust(width), look.KEY), meaning)
-                for (everywhere, meaning), names in shown.items()
-                if everywhere == of_app
-            ]
+            lines += [Content.assemble((keys.ljust(width), look.KEY), meaning) for keys, meaning in entries]
         super().__init__("Help", Content("\n").join(lines))

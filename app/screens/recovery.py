@@ -42,14 +42,14 @@ def merged_by_me(screen: RunScreen, view: RunView) -> None:
 def stop(screen: RunScreen, view: RunView) -> None:
     def decide(key: str | None) -> None:
         if key:
-            screen.steer(lambda steering: steering.stop(now=key == "k"))
+            screen.steer(lambda steering: steering.stop(now=key == "K"))
 
     if view.plan:
         words = (
             "Nothing more is scheduled. Lanes that have not begun work are parked, the others finish, and the report "
             "is written. Stopping now also closes their panes.\n\nAll work is kept either way."
         )
-        choices = [Choice("y", "stop"), Choice("k", "stop now")]
+        choices = [Choice("y", "stop"), Choice("K", "stop now")]
     else:
         words, choices = "No lane has started, so there will be no report.", [Choice("y", "stop")]
     screen.app.push_screen(Choose(f"Stop run {view.run}?", words, *choices), decide)

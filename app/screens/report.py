@@ -19,6 +19,7 @@ from widgets.tab_bar import TabBar
 
 HELP = """
 A verdict comes from our own checks of git and the forge, never from what a lane says of itself.
+
 Merge order is advice: it lists the verified work that has not landed, from this run and earlier ones.
 """
 
@@ -56,7 +57,7 @@ class ReportBook(Vertical):
         self._headline.update(report_text.headline(report))
         filings, merges = pages.FilingsPage(report, dismissed), pages.MergesPage(report)
         self._pages = [
-            pages.LanesPage(report, [filings.glance(), merges.glance()]),
+            pages.LanesPage(report, [page.glance() for page in (filings, merges) if page.items]),
             filings,
             merges,
             pages.TimelinePage(report),

@@ -67,8 +67,8 @@ class Terminal:
 
     def wait_for_exit(self):
         """The exit code, and what is left on the screen."""
-        shown = self.wait_for(re.escape(ENDED))
-        left, _, code = shown.partition(ENDED)
+        self.wait_for(re.escape(ENDED) + r" \d+\]")
+        left, _, code = self.tmux("capture-pane", "-p", "-J").partition(ENDED)
         return int(code.split("]")[0]), left.strip()
 
     def screenshot(self, path):
