@@ -1,5 +1,8 @@
 """Making outside text safe to show."""
 
+from collections.abc import Sequence
+
+_NAMED = 3
 _PICTURES = (
     {code: chr(0x2400 + code) for code in range(0x20) if chr(code) not in "\n\t"}
     | {0x7F: "␡"}
@@ -21,6 +24,11 @@ def one_line(text: str) -> str:
 def count(number: int, noun: str, plural: str = "") -> str:
     """`1 lane`, `2 lanes`."""
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """`a, b, c and 2 more`."""
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
 
 
 def duration(seconds: float) -> str:

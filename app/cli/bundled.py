@@ -10,6 +10,8 @@ from app.cli.common import handle
 from engine.fleets.client import probe_assignment
 from engine.lane.documents import Assignment
 
+_ENDINGS = (signal.SIGHUP, signal.SIGTERM)
+
 
 def command_fleet(parser: ArgumentParser, probe: Callable[[Assignment], object], run_lane: Callable[[], None]) -> None:
     def run(args: Namespace) -> None:
@@ -26,5 +28,11 @@ def command_fleet(parser: ArgumentParser, probe: Callable[[Assignment], object],
 
 def unwind_on_signals() -> None:
     """What a fleet starts has a process group of its own, which it ends on the way out."""
-    for number in (signal.SIGHUP, signal.SIGTERM):
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    for number in _ENDINGS:
+        signal.signal(number, _unwind)
+
+
+def _unwind(number: int, _: object) -> None:
+    for ending in _ENDINGS:  # a closing pane sends several, and the next would cut the cleaning up short
+        signal.signal(ending, lambda *_: None)
+    sys.exit(128 + number)

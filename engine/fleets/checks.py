@@ -15,8 +15,7 @@ from engine.hosts.github.forge import ForgeUnavailable, forge_of
 from engine.hosts.process import Finished
 from engine.lane.documents import Assignment, Evidence, Filing, Handoff, Status
 from engine.lane.worktrees import furnish_worktree
-from engine.text import count, one_line
-from engine.verify.wording import some_of
+from engine.text import count, one_line, some_of
 
 _NAMED_IN_A_BODY = 200
 _OUTPUT_LINES = 40

@@ -13,7 +13,7 @@ from engine.hosts.github.transfer import branch_tip, fetch_branch
 from engine.hosts.merging import BaseMoved, Generators, advance_base, build_merge, merge_pull
 from engine.hosts.process import Finished
 from engine.lane.documents import Assignment, Mergeable
-from engine.verify.wording import some_of
+from engine.text import some_of
 
 _RETRIES = 2
 """How often a merge is built again because the base moved under it."""

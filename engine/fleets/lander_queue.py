@@ -10,8 +10,7 @@ from engine.hosts.git.repository import Repository
 from engine.hosts.github.forge import Forge, Pull, required_forge
 from engine.hosts.github.transfer import branch_tip, fetch_pull
 from engine.lane.documents import Assignment, Mergeable
-from engine.text import count, one_line
-from engine.verify.wording import some_of
+from engine.text import count, one_line, some_of
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import shlex
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from engine.config.model import RepoSettings
 from engine.environment import redact
@@ -33,10 +34,15 @@ _FAILING_TEST = re.compile(
 
 
 def run_check(settings: RepoSettings, worktree: str) -> Finished | None:
-    """Run the check in `worktree`, which is already set up. None if the project has none."""
+    """Run the check in `worktree`, which is already set up. None if the project has none.
+
+    Paths in its output are made relative: the worktree will be gone by the time that someone reads them.
+    """
     if not settings.check:
         return None
-    return run_captured(argv_of(settings.check), worktree, timeout=CHECK_TIMEOUT_S)
+    finished = run_captured(argv_of(settings.check), worktree, timeout=CHECK_TIMEOUT_S)
+    inside = re.compile("|".join(re.escape(os.path.join(path, "")) for path in (os.path.realpath(worktree), worktree)))
+    return replace(finished, stdout=inside.sub("", finished.stdout), stderr=inside.sub("", finished.stderr))
 
 
 def check_commit(assignment: Assignment, commit: str) -> Finished | None:

@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from engine.environment import redact
 from engine.errors import UserError
@@ -12,12 +12,11 @@ from engine.hosts.git.repository import Repository
 from engine.hosts.github.forge import Forge, ForgeUnavailable, Pull
 from engine.hosts.github.model import Document
 from engine.hosts.process import argv_of, run_captured
-from engine.text import count
+from engine.text import some_of
 
 Generators = Mapping[str, str | list[str]]
 """The command that makes each generated path."""
 
-_PATHS_NAMED = 5
 # A resolution recorded or replayed here would be one that no human made for this merge.
 _NO_RERERE = ("-c", "rerere.enabled=false")
 
@@ -47,7 +46,7 @@ def build_merge(worktree: str, commit: str, message: str, generators: Generators
     if not told and not conflicts:
         return git("rev-parse", "HEAD")
     if by_hand := _unmerged(git, *_outside(generators)):
-        raise UserError(f"It conflicts with the base in {_some(by_hand)}.", "Resolve the conflict on the branch.")
+        raise UserError(f"It conflicts with the base in {some_of(by_hand)}.", "Resolve the conflict on the branch.")
     stale = [path for path in generators if path in told or (conflicts and _unmerged(git, f":(literal){path}"))]
     if conflicts:
         # Resolved hunk by hunk, so that a file which is only partly generated keeps both sides' other edits.
@@ -67,7 +66,7 @@ def advance_base(repository: Repository, branch: str, expected: str, commit: str
         raise BaseMoved(branch)
     checkouts = _checkouts(git, ref)
     if len(checkouts) > 1:
-        raise UserError(f"{branch} is checked out more than once: {_some(checkouts)}.", "Detach all but one.")
+        raise UserError(f"{branch} is checked out more than once: {some_of(checkouts)}.", "Detach all but one.")
     if checkouts:
         _advance_checkout(Git(checkouts[0]), branch, expected, commit)
     else:
@@ -90,11 +89,12 @@ def merge_pull(forge: Forge, pull: Pull, commit: str) -> str:
     path = f"{forge.address.path}/pulls/{pull.number}/merge"
     try:
         reply = forge.api.send("PUT", path, {"sha": commit, "merge_method": method})
-    except ForgeUnavailable:
-        after = forge.pull(pull.url)  # the merge may have happened and only its reply been lost
-        if after and after.merge_commit and after.merged and after.head_commit == commit:
-            return after.merge_commit
-        raise
+    except ForgeUnavailable as error:
+        with suppress(ForgeUnavailable):  # the merge may have happened and only its reply been lost
+            after = forge.pull(pull.url)
+            if after and after.merge_commit and after.merged and after.head_commit == commit:
+                return after.merge_commit
+        raise UserError(f"GitHub did not confirm the merge. {error.cause}", "See there whether it merged.") from error
     if "Base branch was modified" in reply.complaint():  # GitHub says so for a moment after any merge, too
         raise BaseMoved(pull.base_ref)
     if not reply.ok:
@@ -117,13 +117,13 @@ def _commit_regenerated(git: Git, message: str, generators: Generators, stale: l
     merged = git("write-tree")
     for argv in dict.fromkeys(tuple(argv_of(generators[path])) for path in stale):
         if not (finished := run_captured(argv, git.folder)).ok:
-            raise UserError(f"Regenerating {_some(stale)} {finished.failure()}")
+            raise UserError(f"Regenerating {some_of(stale)} {finished.failure()}")
     new = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--", *(f":(literal){path}" for path in stale))
     if not commit_all(git.folder, message, new):
         git("commit", "--quiet", f"--message={message}")  # nothing changes, but the merge is still to be recorded
     if strays := git.fields("diff-tree", "-r", "-z", "--name-only", merged, "HEAD", "--", *_outside(generators)):
         raise UserError(
-            f"Regenerating, or a commit hook, also changed {_some(strays)}, which nobody ticked.",
+            f"Regenerating, or a commit hook, also changed {some_of(strays)}, which nobody ticked.",
             "If that is generated too, declare it under `generates`.",
         )
     return git("rev-parse", "HEAD")
@@ -134,7 +134,7 @@ def _advance_checkout(checkout: Git, branch: str, expected: str, commit: str) ->
     changed = checkout.fields("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", expected, commit)
     remedy = "Commit that work or put it aside, then land this in the next run."
     if deleted := sorted(set(changed) & set(checkout.fields("ls-files", "-z", "--deleted"))):
-        raise UserError(f"It would undo the uncommitted deletion of {_some(deleted)} in {checkout.folder}.", remedy)
+        raise UserError(f"It would undo the uncommitted deletion of {some_of(deleted)} in {checkout.folder}.", remedy)
     if checkout("rev-parse", "HEAD", "--symbolic-full-name", "HEAD").split() != [expected, f"refs/heads/{branch}"]:
         raise BaseMoved(branch)
     # Without these the user's settings could stash their work or stage a squash, and ignored files are overwritten.
@@ -168,8 +168,3 @@ def _unmerged(git: Git, *pathspecs: str) -> list[str]:
 
 def _outside(paths: Collection[str]) -> list[str]:
     return [f":(literal,exclude){path}" for path in paths]
-
-
-def _some(paths: list[str]) -> str:
-    more = len(paths) - _PATHS_NAMED
-    return ", ".join(paths[:_PATHS_NAMED]) + (f" and {count(more, 'other')}" if more > 0 else "")

@@ -95,4 +95,5 @@ def test_stopping_during_the_check_lands_nothing_and_leaves_nothing_running(repo
     report = operator.finish()
     wait_until(lambda: not check.is_running(), "the check to end")
     assert git(repo, "rev-parse", "main") == report["base"] and [it["ref"] for it in report["merge_order"]] == ["a"]
-    wait_until(lambda: "scratch-" not in git(repo, "worktree", "list"), "the scratch worktree to go")
+    operator("clean")
+    assert len(git(repo, "worktree", "list").splitlines()) == 1

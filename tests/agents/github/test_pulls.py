@@ -105,6 +105,11 @@ def test_a_merge_that_github_says_raced_with_another_is_tried_again(repo, github
     assert statuses(land(repo, published(repo, "a", {"a": "x"}))) == ["done"] and len(merges(github)) == 2
 
 
+def test_a_merge_that_github_does_not_confirm_is_not_called_done(repo, github):
+    github.before_merge = lambda: (502, "Bad gateway", {})
+    assert "did not confirm" in land(repo, published(repo, "a", {"a": "x"}))[0].blocker
+
+
 def test_a_protected_base_is_left_alone(repo, github):
     a = published(repo, "a", {"a": "x"})
     github.protection = "At least 1 approving review is required."

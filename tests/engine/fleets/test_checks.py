@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from engine.fleets.project_check import failing_tests
+from engine.config.model import RepoSettings
+from engine.fleets.project_check import failing_tests, run_check
 from engine.hosts.process import Finished
 from tests.support.landing import assignment
 from tests.support.program import fleet_command
@@ -35,6 +36,12 @@ def test_a_red_check_is_one_piece_of_work_that_names_its_tests(repo):
     found = probe(repo, check=f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -q --color=yes")
     assert found["depth"] == 1
     assert found["items"][0]["title"].endswith("is red on main: test_it.py::test_sum, test_it.py::test_tax")
+
+
+def test_paths_in_the_output_are_relative_to_the_worktree(repo):
+    (repo.parent / "link").symlink_to(repo)
+    finished = run_check(RepoSettings(check='echo "$PWD/a.py:1"; echo "$(pwd -P)/b.py" >&2'), str(repo.parent / "link"))
+    assert (finished.stdout, finished.stderr) == ("a.py:1\n", "b.py\n")
 
 
 def test_a_failed_setup_is_unavailable_and_keeps_secrets(repo, monkeypatch):

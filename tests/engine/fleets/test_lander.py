@@ -131,7 +131,7 @@ def test_a_partly_generated_file_keeps_its_written_part(repo):
     commit(repo, {"page": page("Title", "")})
     a = branch(repo, "a", {"docs/a": "x", "page": page("Title", "a")})
     b = branch(repo, "b", {"docs/b": "x", "page": page("A better title", "b")})
-    land(repo, a, b, generates={"./page": 'sed -i "s/^pages:.*/pages: $(ls docs | xargs)/" page'})
+    land(repo, a, b, generates={"./page": 'sed -i.bak "s/^pages:.*/pages: $(ls docs | xargs)/" page'})
     assert (repo / "page").read_text() == page("A better title", "a b")
 
 

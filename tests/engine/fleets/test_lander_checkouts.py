@@ -130,7 +130,7 @@ def test_a_base_only_on_the_remote_is_made_here_and_not_pushed(repo, tmp_path, d
 
 
 def rebase(repo):
-    git(repo, "-c", "sequence.editor=sed -i s/^pick/edit/", "rebase", "-qi", "--root")
+    git(repo, "-c", "sequence.editor=sed -i.bak s/^pick/edit/", "rebase", "-qi", "--root")
 
 
 def begin_a_merge(repo):
