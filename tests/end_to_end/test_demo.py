@@ -31,6 +31,9 @@ def test_the_demo_reaches_a_landed_branch():
     assert "name not in" in stock and "log.warning(" in stock
     assert "separate" in (repo / "README.md").read_text()
     assert git(repo, "status", "--porcelain") == ""
+    operator("clean")
+    tomorrow = operator.json("run", "--report-only")
+    assert [lane["fleet"] for lane in tomorrow["lanes"]] == ["checks"], tomorrow["excluded"]
     assert len(git(repo, "worktree", "list").splitlines()) == 1
 
 

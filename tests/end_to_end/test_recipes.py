@@ -58,6 +58,7 @@ def test_only_what_was_ticked_is_done_and_the_rest_is_left_over(repo):
     assert {it["item"]: it["status"] for it in lane["records"]} == {"a": "done", "b": "failed", "left-over": "parked"}
     assert len(report["filings"]) == 13
     assert git(repo, "branch", "--format=%(refname:short)", "--no-merged") == report["merge_order"][0]["ref"]
+    operator("clean")
     assert len(git(repo, "worktree", "list").splitlines()) == 1
 
 

@@ -8,10 +8,10 @@ from enum import StrEnum
 
 from engine.config.model import AgentSettings, Emission, Fleet
 from engine.errors import UserError
-from engine.fleets.recipes.findings import Finding, files_of
+from engine.fleets.recipes.findings import Finding, Queue, files_of
 from engine.fleets.recipes.grouping import area, by_folder, by_rule
 from engine.fleets.recipes.queue import read_queue
-from engine.fleets.recipes.second_day import Sifted, sift
+from engine.fleets.recipes.second_day import Sifted, list_link, sift
 from engine.hosts.agents.known import agent_named
 from engine.lane.documents import Assignment
 from engine.text import count, one_line
@@ -33,6 +33,8 @@ class Item:
     id: str
     action: Action
     findings: list[Finding]
+    part: int = 1
+    """Which of the items of one folder or rule it is."""
 
     @property
     def label(self) -> str:
@@ -45,7 +47,9 @@ class Item:
         rules = [rule for rule, _ in Counter(finding.rule for finding in self.findings).most_common() if rule]
         named = f" ({', '.join(rules[:3])}{', …' if rules[3:] else ''})" if rules else ""
         where = f" in {place}" if (place := area(self.findings)) else ""
-        return f"{verb} {count(len(self.findings), 'finding')}{named}{where}"
+        return f"{verb} {count(len(self.findings), 'finding')}{named}{where}" + (
+            f", part {self.part}" * (self.part > 1)
+        )
 
 
 @dataclass(frozen=True)
@@ -54,16 +58,22 @@ class Agenda:
     left_over: list[Item]
     """Beyond the batch."""
     sifted: Sifted
-    note: str
-    """Why there is no more to do."""
+    queue: Queue
+
+    @property
+    def note(self) -> str:
+        """Why there is no more to do."""
+        return self.sifted.account() or self.queue.note
 
 
 def read_agenda(assignment: Assignment, worktree: str) -> Agenda:
     queue = read_queue(assignment, worktree)
     sifted = sift(queue.findings, assignment)
     items = make_items(sifted.fresh, assignment.config)
+    if items and items[0].action is Action.LIST and (link := list_link(sifted.fresh, assignment)).exists():
+        return Agenda([], [], sifted, Queue(queue.findings, f"nothing has changed since {link.resolve()}"))
     batch = min(assignment.config.batch, MOST_ITEMS)
-    return Agenda(items[:batch], items[batch:], sifted, sifted.account() or queue.note)
+    return Agenda(items[:batch], items[batch:], sifted, queue)
 
 
 def probe(assignment: Assignment, worktree: str) -> dict[str, object]:
@@ -94,7 +104,7 @@ def make_items(findings: list[Finding], fleet: Fleet) -> list[Item]:
     for name, action, piece in _pieces(findings, fleet):
         slug = re.sub(r"[^a-z0-9]+", "-", name.lower())[-_LONGEST_ID:].strip("-") or "all"
         taken[slug] += 1
-        items.append(Item(slug if taken[slug] == 1 else f"{slug}_{taken[slug]}", action, piece))
+        items.append(Item(slug if taken[slug] == 1 else f"{slug}_{taken[slug]}", action, piece, taken[slug]))
     return items
 
 

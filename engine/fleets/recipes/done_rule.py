@@ -22,7 +22,7 @@ class Baseline(Frozen):
 
 
 def findings_fixed(asked: list[Finding], before: list[Finding], after: list[Finding]) -> list[Finding]:
-    """Those of `asked` that are gone. Raises NotDone unless they outnumber the findings that the fix brought."""
+    """Those of `asked` that are gone. Raises NotDone unless there are some, and the whole queue is shorter."""
     was, now = (Counter(finding.kind for finding in found) for found in (before, after))
     gone, still_there = was - now, {finding.identity for finding in after}
     fixed = []
@@ -30,8 +30,8 @@ def findings_fixed(asked: list[Finding], before: list[Finding], after: list[Find
         if gone[finding.kind] > 0:
             gone[finding.kind] -= 1
             fixed.append(finding)
-    if len(fixed) <= (added := (now - was).total()):
-        raise NotDone(f"The findings are no fewer: {len(fixed)} went and {added} came.")
+    if not fixed or len(after) >= len(before):
+        raise NotDone(f"The findings are no fewer: {len(fixed)} went and {(now - was).total()} came.")
     return fixed
 
 

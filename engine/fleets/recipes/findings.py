@@ -8,6 +8,7 @@ from typing import TypeVar
 from engine.lane.documents import Filing
 
 Key = TypeVar("Key", bound=Hashable)
+_WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass(slots=True)
@@ -34,8 +35,8 @@ class Finding:
 
     @property
     def kind(self) -> tuple[str | None, str | None, str]:
-        """What stays the same when its own line is edited."""
-        return self.path, self.rule, self.title
+        """What stays the same when its own line is edited, or a line that its title cites moves."""
+        return self.path, self.rule, self.title.translate(_WITHOUT_DIGITS)
 
     @property
     def identity(self) -> tuple[str, int | None]:

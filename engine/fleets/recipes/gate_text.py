@@ -10,6 +10,7 @@ _FINDINGS_SHOWN = 500
 """With lines of `_LONGEST_LINE` characters, this keeps any gate under the size limit."""
 _FINDINGS_PER_ITEM = 25
 _LONGEST_LINE = 170
+_NO_TESTS = 'There is no `check` under [repo], so each branch will be marked "no tests ran".'
 
 
 def gate_text(agenda: Agenda, assignment: Assignment) -> str:
@@ -22,11 +23,12 @@ def _preamble(agenda: Agenda, assignment: Assignment) -> str:
     fleet, actions = assignment.config, {item.action for item in agenda.items}
     lines = [f"{fleet.description or fleet.name}. Tick what {fleet.name} should do."]
     if Action.FIX in actions:
-        who = f"An agent ({fleet.agent.backend}) makes the fixes, which costs tokens" if fleet.prompt else "Fixes go"
+        if fleet.prompt:
+            lines.append(f"An agent ({fleet.agent.backend}) makes the fixes, which costs tokens.")
         where = "pushed as pull requests" if fleet.publish == "pr" else "kept local"
-        lines.append(f"{who}{'. They go' if fleet.prompt else ''} on new branches, {where}. Nothing is merged.")
+        lines.append(f"Fixes go on new branches, {where}. Nothing is merged.")
         check = check_name(assignment.repo)
-        lines.append(f"Each must pass `{check}`." if check else "With no `check` under [repo], no tests ran or will.")
+        lines.append(f"Each must pass `{check}`." if check else _NO_TESTS)
     if Action.FILE in actions:
         lines.append("Filings go in the run's report and change no file.")
     if Action.LIST in actions:
@@ -41,9 +43,9 @@ def _preamble(agenda: Agenda, assignment: Assignment) -> str:
 def _section(item: Item, shown: int) -> str:
     lines = [item.label]
     for finding in item.findings[:shown]:
-        if finding.describe() and (len(item.findings) > 1 or item.action is Action.LIST):
+        if len(item.findings) > 1 or item.action is Action.LIST:
             lines.append(f"  {finding.describe()}")
-        if finding.source:
+        if finding.source and not finding.source.endswith(finding.title):
             lines.append(f"    │ {finding.source}")
     if rest := len(item.findings[shown:]):
         lines.append(f"  … and {rest} more")

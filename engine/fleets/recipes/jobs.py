@@ -22,6 +22,16 @@ class Job(Frozen):
         return [finding for item in self.items for finding in item.findings]
 
 
+class AtBase(Frozen):
+    """The whole queue at the base commit, which the lane reads once for all its workers."""
+
+    findings: list[Finding]
+
+    @staticmethod
+    def file(assignment: Assignment) -> Path:
+        return job_file(assignment, "base", "queue.json")
+
+
 class Order(Frozen):
     """What a worker is told."""
 

@@ -1,6 +1,7 @@
 """Running a recipe's queue, and placing its findings in the repository."""
 
 import os
+import unicodedata
 from collections.abc import Container
 from dataclasses import replace
 from functools import cache
@@ -55,9 +56,9 @@ def _located(findings: list[Finding], worktree: str) -> list[Finding]:
     tracked = set(tracked_files(worktree))
     relative = cache(lambda path: _relative(path, worktree, tracked))
     for finding in findings:
-        _tidy(finding)
+        _tidy(finding, worktree)
         finding.path = relative(finding.path) if finding.path else None
-    distinct = list({(finding.kind, finding.line, finding.column): finding for finding in findings}.values())
+    distinct = list({(each.place, each.column, each.rule, each.title): each for each in findings}.values())
     for path, found in grouped(distinct, lambda finding: finding.path).items():
         # Only tracked files are shown: a copied .env must not reach a gate.
         if path in tracked and path:
@@ -67,8 +68,9 @@ def _located(findings: list[Finding], worktree: str) -> list[Finding]:
     return distinct
 
 
-def _tidy(finding: Finding) -> None:
-    whole = finding.title.strip().encode(errors="replace").decode() or "Untitled finding"
+def _tidy(finding: Finding, worktree: str) -> None:
+    """The title becomes one line of valid text, which is the same in every worktree."""
+    whole = finding.title.replace(f"{worktree}/", "").strip().encode(errors="replace").decode() or "Untitled finding"
     finding.title = whole.splitlines()[0].strip()[:_LONGEST_TITLE]
     body = finding.body or (whole if whole != finding.title else "")
     finding.body = body[:_LONGEST_BODY].encode(errors="replace").decode() or None
@@ -87,7 +89,8 @@ def _relative(path: str, worktree: str, tracked: Container[str]) -> str:
     inside = os.path.relpath(os.path.join(os.path.realpath(folder), name), os.path.realpath(worktree))
     if inside.split("/")[0] == "..":
         return path
-    return unquote(inside) if inside not in tracked and unquote(inside) in tracked else inside
+    spellings = (inside, unquote(inside), unicodedata.normalize("NFC", unquote(inside)))
+    return next((spelling for spelling in spellings if spelling in tracked), inside)
 
 
 def _quote_sources(findings: list[Finding], file: Path) -> None:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from engine.config.model import Emission
 from engine.fleets import client
 from engine.fleets.recipes import pane
 from engine.fleets.recipes.agenda import Item
 from engine.fleets.recipes.findings import Finding, files_of
 from engine.fleets.recipes.jobs import Job, Outcome, job_file
-from engine.fleets.recipes.second_day import branch_note, superseded
+from engine.fleets.recipes.second_day import branch_note, list_link, superseded
 from engine.lane.documents import Assignment, Evidence, Handoff, Status
 from engine.text import count, one_line
 
@@ -61,16 +61,21 @@ def _summary(findings: list[Finding], job: Job, outcome: Outcome) -> str:
 
 def record_filed(assignment: Assignment, item: Item) -> None:
     client.file([finding.filing() for finding in item.findings])
-    _record_listing(assignment, item, f"Filed {count(len(item.findings), 'finding')}.")
+    file = job_file(assignment, item.id, "md")
+    _record_list(assignment, item, file, f"Filed {count(len(item.findings), 'finding')}.")
 
 
 def record_listed(assignment: Assignment, item: Item) -> None:
-    _record_listing(assignment, item, f"Ranked {count(len(item.findings), 'finding')} in one file.")
+    file = job_file(assignment, assignment.fleet.replace("/", "-"), "md")
+    _record_list(assignment, item, file, f"Ranked {count(len(item.findings), 'finding')} in {file.name}.")
+    link = list_link(item.findings, assignment)
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(file)
 
 
-def _record_listing(assignment: Assignment, item: Item, summary: str) -> None:
+def _record_list(assignment: Assignment, item: Item, file: Path, summary: str) -> None:
     """The evidence is a list in the workspace: a finding may have no path, and no worktree is left dirty."""
-    file = job_file(assignment, assignment.fleet if Emission.FILES in assignment.config.emits else item.id, "md")
     lines = [f"# {assignment.config.description or assignment.fleet}", "", f"At {assignment.base[:12]}.", ""]
     lines += [f"{rank}. {_entry(finding)}" for rank, finding in enumerate(item.findings, 1)]
     file.write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -10,7 +10,7 @@ from engine.fleets import client
 from engine.fleets.recipes import pane, records
 from engine.fleets.recipes.agenda import Action, Agenda, Item, read_agenda
 from engine.fleets.recipes.gate_text import gate_text
-from engine.fleets.recipes.jobs import Job, Order, Outcome, job_file, make_jobs, save
+from engine.fleets.recipes.jobs import AtBase, Job, Order, Outcome, job_file, make_jobs, save
 from engine.fleets.recipes.worktrees import WorktreePool
 from engine.lane.documents import Assignment, Status
 from engine.text import count
@@ -28,7 +28,9 @@ def run_lane(concurrency: int) -> None:
     assignment = client.take_messages() or assignment
     if approved:
         _write_up([item for item in approved if item.action is not Action.FIX], assignment)
-        _fix_all([item for item in approved if item.action is Action.FIX], assignment, concurrency)
+        if to_fix := [item for item in approved if item.action is Action.FIX]:
+            save(AtBase.file(assignment), AtBase(findings=agenda.queue.findings))
+            _fix_all(to_fix, assignment, concurrency)
         # Still open, so that the report lists them as seen before.
         client.file([finding.filing() for finding in agenda.sifted.filed])
         if agenda.left_over:

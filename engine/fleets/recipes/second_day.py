@@ -1,13 +1,16 @@
 """What earlier runs have dealt with. A branch's record notes its findings, and comes back in `merge_order`."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from engine.fleets.recipes.findings import Finding
 from engine.hosts.git.command import Git
 from engine.lane.documents import Assignment, Mergeable
 from engine.report.fingerprints import fingerprints
 from engine.report.supersession import SUPERSEDES
+from engine.store.home import state_home
 from engine.text import count
 
 _FIXES = "fixes:"
@@ -70,6 +73,12 @@ def branch_note(fixed: Sequence[Finding], replaced: Sequence[str]) -> str:
     """The note on a branch's evidence, which a later run reads."""
     fixes = " ".join([_FIXES, *(finding.fingerprint for finding in fixed[:_MOST_NOTED])])
     return f"{SUPERSEDES} {' '.join(replaced)}\n{fixes}" if replaced else fixes
+
+
+def list_link(findings: Sequence[Finding], assignment: Assignment) -> Path:
+    """Leads to the ranked file of exactly these findings, if a run has made one and it is still there."""
+    identity = (assignment.root, assignment.fleet, sorted(finding.fingerprint for finding in findings))
+    return Path(state_home(), "lists", hashlib.sha256(ascii(identity).encode()).hexdigest()[:24])
 
 
 def _own(assignment: Assignment) -> list[Mergeable]:

@@ -10,7 +10,7 @@ from engine.fleets.recipes import pane
 from engine.fleets.recipes.done_rule import NotDone, findings_fixed, tests_verdict
 from engine.fleets.recipes.findings import Finding, files_of, grouped
 from engine.fleets.recipes.grouping import area
-from engine.fleets.recipes.jobs import Order, Outcome, job_file, save
+from engine.fleets.recipes.jobs import AtBase, Order, Outcome, job_file, save
 from engine.fleets.recipes.queue import read_queue
 from engine.fleets.recipes.remedies import apply_remedy
 from engine.fleets.recipes.worktrees import idle_marker
@@ -74,9 +74,9 @@ class Worker:
         self.attempt.begin()
 
     def _fix(self) -> Outcome:
-        before = read_queue(self.assignment, self.order.worktree).findings
+        before = self._findings_at_start()
         if not (asked := _as_they_are_now(self.order.job.findings, before)):
-            where = self.order.job.stands_on[0].ref if self.order.job.stands_on else "a fresh worktree"
+            where = self.order.job.stands_on[0].ref if self.order.job.stands_on else "the base"
             return Outcome(status=Status.BLOCKED, detail=f"The queue no longer reports these findings on {where}.")
         self.attempt.spare_untracked()  # the queue's caches
         commit = self._commit_remedy([now for _, now in asked])
@@ -102,6 +102,11 @@ class Worker:
             pr=pr,
             spent=self.spent,
         )
+
+    def _findings_at_start(self) -> list[Finding]:
+        if self.order.job.stands_on:
+            return read_queue(self.assignment, self.order.worktree).findings
+        return AtBase.model_validate_json(AtBase.file(self.assignment).read_bytes()).findings
 
     def _commit_remedy(self, findings: list[Finding]) -> str:
         who = self.assignment.config.agent.backend if self.assignment.config.prompt else "the fix"

@@ -10,14 +10,18 @@ from engine.fleets.starters.sources import is_test, read_text
 
 _NOT_BUGS = (
     *("F401", "F403", "F405", "F541", "F841", "PLE0704"),
-    *("B007", "B008", "B009", "B010", "B026", "B028", "B904", "B905", "B911", "B912"),
+    *("B004", "B007", "B008", "B009", "B010", "B020", "B026", "B028", "B904", "B905", "B911", "B912"),
 )
 _NOT_RISKS = ("S101", "S105", "S106", "S107", "S108", "S110", "S112", "S311", "S603", "S606", "S607")
-_USUAL_IN_TESTS = ("B006", "B011", "B017")
+_USUAL_IN_TESTS = ("B006", "B011", "B017", "B018")
 _DONE_TO_RAISE = ("B015", "B018")
-_PYTHON_2_NAME = re.compile(r"Undefined name `(unicode|unichr|long|basestring|raw_input|xrange|file|buffer|reload)`")
+_PYTHON_2_NAME = re.compile(
+    r"Undefined name `(unicode|unichr|long|basestring|raw_input|xrange|file|buffer|cmp|reload)`"
+)
 _WAIVED = re.compile(r"#.*\b(nosec|pylint: ?disable|pyflakes)")
 """The author told another linter that the line is meant."""
+_BARE_NAME = re.compile(r"\s*[\w.]+\s*(#.*)?")
+"""Alone on a line, it tests that the name exists or sets off a property."""
 
 
 def bugs() -> Queue:
@@ -44,10 +48,15 @@ def _report(files: list[str], rules: str, noise: Sequence[str]) -> Queue:
 
 def _not_meant(path: str, findings: list[Finding]) -> Iterator[Finding]:
     source = read_text(path)
-    waived = {number for number, line in enumerate(source.split("\n"), 1) if "#" in line and _WAIVED.search(line)}
+    lines = dict(enumerate(source.split("\n"), 1))
     # One line that breaks one rule twice is one defect.
-    for finding in {(finding.line, finding.kind): finding for finding in findings}.values():
+    for finding in {(finding.line, finding.rule, finding.title): finding for finding in findings}.values():
+        line = lines.get(finding.line or 0, "")
         may_be_guarded = finding.rule in _DONE_TO_RAISE or _PYTHON_2_NAME.match(finding.title)
-        guarded = may_be_guarded and finding.line in guarded_lines(source)
-        if not (guarded or finding.line in waived or (finding.rule in _USUAL_IN_TESTS and is_test(path))):
+        if not (
+            _WAIVED.search(line)
+            or (finding.rule in _USUAL_IN_TESTS and is_test(path))
+            or (finding.rule in _DONE_TO_RAISE and _BARE_NAME.fullmatch(line))
+            or (may_be_guarded and finding.line in guarded_lines(source))
+        ):
             yield finding

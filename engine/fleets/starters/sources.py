@@ -26,7 +26,7 @@ _GENERATED = re.compile(
     rb"|\bthis (file|module|code) (is|was|has been) (auto(matically)?[- ]?)?generated",
     re.IGNORECASE | re.MULTILINE,
 )
-_TESTS = re.compile(r"(^|/)(tests?|testing|\w+_tests?)/|(^|/)(tests?(_[^/]*)?|[^/]*_tests?|conftest)\.py$")
+_TESTS = re.compile(r"^t/|(^|/)(tests?|testing|\w+_tests?)/|(^|/)(tests?(_[^/]*)?|[^/]*_tests?|conftest)\.py$")
 _HEADER_BYTES = 600
 _LARGEST_FILE = 2 << 20
 _ARGUMENT_BYTES = 100_000

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from engine.config.model import Fleet
 from engine.fleets.recipes.agenda import MOST_ITEMS, Action, Agenda, make_items, probe, read_agenda
-from engine.fleets.recipes.findings import Finding, files_of
+from engine.fleets.recipes.findings import Finding, Queue, files_of
 from engine.fleets.recipes.gate_text import gate_text
 from engine.fleets.recipes.grouping import is_small
 from engine.fleets.recipes.jobs import make_jobs
@@ -50,7 +50,7 @@ def test_the_largest_gate_fits(repo):
     findings = [Finding(wide, wide, n, rule=f"{n % MOST_ITEMS}", source=wide) for n in range(20_000)]
     items = make_items(findings, Fleet(name="words", queue="q"))
     for offered in (items, items[:20]):
-        text = gate_text(Agenda(offered, [], Sifted([], [], [], []), ""), assignment_for(repo))
+        text = gate_text(Agenda(offered, [], Sifted([], [], [], []), Queue([])), assignment_for(repo))
         assert len(text.encode()) < MAX_DOCUMENT
         assert "more" in text
 

@@ -53,7 +53,9 @@ def test_every_form_gives_the_same_finding(repo, text):
     assert printed(repo, text) == ["README.md:1  R1  Odd"]
 
 
-@pytest.mark.parametrize("form", ["./a b/é.py", "a%20b/%C3%A9.py", "file://{}/a%20b/%C3%A9.py", "{}/a b/é.py"])
+@pytest.mark.parametrize(
+    "form", ["./a b/é.py", "a b/e\u0301.py", "a%20b/%C3%A9.py", "file://{}/a%20b/%C3%A9.py", "{}/a b/é.py"]
+)
 def test_paths_become_relative(repo, form):
     commit(repo, {"a b/é.py": "x\n"})
     path = form.format(repo)

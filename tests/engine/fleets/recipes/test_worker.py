@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from engine.fleets.recipes.agenda import read_agenda
-from engine.fleets.recipes.jobs import Order, make_jobs
+from engine.fleets.recipes.jobs import AtBase, Order, make_jobs, save
 from engine.fleets.recipes.worker import Worker
 from engine.fleets.recipes.worktrees import WorktreePool
-from tests.support.recipes import MEND, assignment_for
+from tests.support.recipes import FIND_BAD, MEND, assignment_for
 from tests.support.repos import commit, git, write
 
 FAILS_IF_GOOD = "if grep -q good a.txt; then echo 'FAILED t.py::new'; exit 1; fi"
@@ -21,7 +21,9 @@ def bad_lines(repo):
 def work(repo, fix=MEND, queue=None, **settings):
     """Work each job in turn, and return the last outcome."""
     assignment = assignment_for(repo, settings, {"fix": fix} | ({"queue": queue} if queue else {}))
-    for job in make_jobs(read_agenda(assignment, str(repo)).items, assignment):
+    agenda = read_agenda(assignment, str(repo))
+    save(AtBase.file(assignment), AtBase(findings=agenda.queue.findings))
+    for job in make_jobs(agenda.items, assignment):
         with WorktreePool(assignment.workspace).lend() as worktree:
             outcome = Worker(Order(assignment=assignment, job=job, worktree=worktree)).run()
         assert not git(worktree, "status", "--porcelain", "--untracked-files=no")
@@ -42,6 +44,12 @@ def test_a_partial_fix_names_what_it_fixed(repo):
     outcome = work(repo, "perl -pi -e 's/bad too/good/'", check="true")
     second = read_agenda(assignment_for(repo), str(repo)).items[0].findings[1]
     assert (outcome.detail, outcome.fixed) == ("`true` passes", [second])
+
+
+def test_a_title_that_cites_a_moved_line_or_the_worktree_is_the_same_finding(repo):
+    queue = FIND_BAD.replace("Bad word", "Bad word on line \\2 of @\\1") + ' | sed "s|@|$PWD/|"'
+    outcome = work(repo, "perl -ni -e 'print if $. > 1'", queue)
+    assert [finding.title for finding in outcome.fixed] == ["Bad word on line 1 of a.txt"]
 
 
 def test_a_check_that_is_red_on_the_base_blocks_nothing(repo):
