@@ -27,8 +27,9 @@ and no other.
 
 {flags}
 
-Where the skill and the rules below differ, these rules win. The Director is a program and reads no message, so
-whatever you need from a person goes through a gate, a denied command too.
+Where the skill or your role differs from the rules below, these rules win. The Director is a program and reads no
+message, so whatever you need from a person goes through a gate, a denied command too. Run each `lane` call by itself,
+in the form shown: your host allows that form, quoted heredoc included, without asking.
 
 ## Gates
 
@@ -51,7 +52,7 @@ END
 - Work on at most {concurrency} at once, subagents included. That binds even if the human's answer names a higher
   number.
 - The answer to `lane gate` brings your slots with it. A subagent's launch waits for a slot by itself.
-- Otherwise run `{program} lane admit --wait 5` before you work on an item yourself, and again while it exits with 75.
+- Otherwise run `{program} lane admit --wait 100` before you work on an item yourself; repeat it if it exits with 75.
 
 ## Git
 
@@ -79,8 +80,8 @@ END
   exists. You are expected to emit: {emits}.
 - Raise each defect that you found and did not fix with `lane filing`, in the same way: `{{"title": "…", "path": "…",
   "line": 1, "body": "…", "ref": "its issue's URL, if any"}}`.
-- When your subagents have ended, poll, acknowledge every message, and run `{program} lane done`. Add `--quiet` if
-  the queue was empty or nothing was approved."""
+- When your subagents have ended, poll, acknowledge every message, and run `{program} lane done`.
+  Add `--quiet` if the queue was empty or nothing was approved."""
 
 _NEVER_MERGE = """\
 - Never merge: no `git merge`, no `gh pr merge` or auto-merge, and no commit or push to `base_branch`. Any of them

@@ -104,7 +104,7 @@ def allowed_calls(request: LaunchRequest) -> list[str]:
 def begin(request: LaunchRequest) -> str:
     """Start the member's notes, and return its opening prompt in a form that is safe as one argument."""
     with notes.editing(request.folder) as noted:
-        noted.may_merge = request.may_merge
+        noted.may_merge, noted.allowed = request.may_merge, allowed_calls(request)
     prompt = request.prompt
     if len(prompt.encode()) <= _LONGEST_ARGUMENT and "\0" not in prompt and redact(prompt) == prompt:
         return prompt

@@ -6,6 +6,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from engine.environment import redact
 from engine.errors import UserError
 from engine.hosts.agents.agent import HOOK_TIMEOUT_S, Agent, Job, Said, begin, flag, session_to_resume, write_private
 from engine.hosts.agents.backend import HostState, Launch, LaunchRequest, Reading
@@ -25,7 +26,7 @@ _MODES = {
     "approve-for-me": ["--approve-for-me"],
     "danger-full-access": ["--sandbox", "danger-full-access"],
 }
-_TURN_EVENTS = (b'"type":"task_started"', b'"type":"task_complete"', b'"type":"turn_aborted"')
+_TURN_EVENTS = tuple(b'"payload":{"type":"%s"' % name for name in (b"task_started", b"task_complete", b"turn_aborted"))
 _TAIL = 1 << 16
 
 
@@ -77,12 +78,12 @@ class Codex(Agent):
         if written.st_mtime < noted.changed_at:
             return hooked
         if error := event.get("error"):
-            return Reading(HostState.DIALOG, error["message"])
+            return Reading(HostState.DIALOG, redact(error["message"]))
         return Reading(HostState.IDLE)
 
     def launch_headless(self, job: Job) -> Launch:
         schema = job.schema and write_private(job.folder, "schema.json", job.schema)
-        options = _options(job.model, job.effort, job.permissions)
+        options = [*_options(job.model, job.effort, job.permissions), "-c", "agents.enabled=false"]
         return Launch(["codex", "exec", "--json", "--ephemeral", *options, *flag("--output-schema", schema), "-"], {})
 
     def read_headless(self, stdout: str) -> Said:

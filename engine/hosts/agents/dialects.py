@@ -100,6 +100,10 @@ class Event:
         tasks = self.said.get("background_tasks")
         return None if tasks is None else [task["id"] for task in tasks]
 
+    def allow(self) -> Json | None:
+        """Spare the call its dialog. The user's own `deny` and `ask` rules still hold."""
+        return _decision(permissionDecision="allow")
+
     def deny(self, reason: str) -> Json:
         return _decision(permissionDecision="deny", permissionDecisionReason=reason)
 
@@ -116,6 +120,9 @@ class _AnsweredByRefusal(Event):
     """A host whose question tool cannot be given answers, but whose model reads why a call was refused."""
 
     def status_file(self) -> str | None:
+        return None
+
+    def allow(self) -> Json | None:
         return None
 
     def answer(self, answers: Sequence[tuple[Asked, str]], note: str) -> Json:

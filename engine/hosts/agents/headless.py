@@ -45,8 +45,8 @@ def run_headless(
 ) -> Headless:
     """The agent may edit files in `cwd` and read `readable`; whatever its host would ask about is refused.
 
-    Every way of going wrong, a missing program included, comes back as `failure`. For Codex, each object of `schema`
-    must require all its properties and allow no others.
+    It holds one slot, so it cannot start subagents. Every way of going wrong, a missing program included, comes back
+    as `failure`. For Codex, each object of `schema` must require all its properties and allow no others.
     """
     shape = schema and json.dumps(schema)
     if shape:

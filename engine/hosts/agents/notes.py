@@ -17,6 +17,8 @@ class Notes:
 
     def __init__(self) -> None:
         self.may_merge = False
+        self.allowed: list[str] = []
+        """The command prefixes that run unasked."""
         self.session: str | None = None
         self.transcript: str | None = None
         self.status_file: str | None = None

@@ -34,6 +34,8 @@ def handle(store: Store, member: Member, event: Event) -> Json | None:
 
 def _decide(store: Store, member: Member, event: Event, noted: notes.Notes) -> Json | None:
     if event.tool is Tool.SHELL:
+        if guard.is_only_a_call(event.subject, noted.allowed):
+            return event.allow()  # Claude Code's rules give up on a heredoc that holds JSON, and would ask
         guard.check(store, member, event.subject, may_merge=noted.may_merge)
     elif member.lane and event.tool is Tool.QUESTION:
         from engine.lane.hooks.questions import ask_as_gates

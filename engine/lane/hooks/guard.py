@@ -22,6 +22,17 @@ _SEPARATORS = "();|&\n`"
 _HEREDOC = r"""(?ms)<<-?[ \t]*['"\\]?(\w+)['"]?([^\n]*)\n.*?^\t*\1$"""
 _API_MERGE = r"/merges?$|mergePullRequest|mergeBranch|enablePullRequestAutoMerge"
 
+# Words in which a shell expands nothing, then perhaps a quoted heredoc.
+_LITERAL_ARGUMENTS = r"""(?s)(?: (?:[\w=./:,@%+ -]|'[^']*'|"[^"$`\\!]*")*)?(?:<<'(\w+)'\n(.*)\n\1)?\n*"""
+
+
+def is_only_a_call(script: str, prefixes: list[str]) -> bool:
+    """Whether the script is one of the calls in `prefixes` with literal text, so that it can run nothing else."""
+    prefix = next(filter(script.startswith, prefixes), None)
+    if not prefix or not (match := re.fullmatch(_LITERAL_ARGUMENTS, script.removeprefix(prefix))):
+        return False
+    return not match[1] or match[1] not in match[2].split("\n")
+
 
 def check(store: Store, member: Member, script: str, *, may_merge: bool) -> None:
     """Raise UserError if the shell script would merge or, in a lane, do what only the operator may."""
