@@ -46,12 +46,12 @@ def identity_variables(store: Store, member: Member) -> dict[str, str]:
 
 def open_pane(store: Store, director: Member, member: Member) -> OwnedPane:
     """A pane running the member's keeper. The caller holds the Director's lock."""
-    keeper = [environment.executable(), "pane", "keep", os.path.join(store.home, ""), str(member.id)]
+    # The slash keeps a folder whose name ends in `;` from ending the tmux command.
+    keeper = [environment.executable(), "pane", "keep", store.home + os.sep, str(member.id)]
     live = panes.list_panes(director.socket)
     if director.private:
         if not live:
-            on_death = [environment.executable(), "pane", "died", store.home, str(director.crew)]
-            private.start(director.socket, anonymous_environment(store), on_death)
+            private.start(director.socket, anonymous_environment(store))
         return placement.open_window(director.socket, f"={private.SESSION}", member.name, keeper)
     ours = {pane: live[pane] for mate in registry.members(store, director.crew) if (pane := pane_of(mate)) in live}
     if not ours:
@@ -64,13 +64,12 @@ def open_pane(store: Store, director: Member, member: Member) -> OwnedPane:
 
 def end_pane(store: Store, member: Member) -> None:
     """Kill the member's pane, if it is still its own, and every process that it started. May be repeated."""
-    from engine.hosts.tmux import processes
+    from engine.hosts.process_tree import ProcessTree
 
     if not (pane := pane_of(member)):
         return
     facts = panes.list_panes(member.socket).get(pane)
-    marks = identity_variables(store, member)
-    started = processes.started_by(facts.pid if facts and not facts.dead else None, marks)
+    started = ProcessTree(facts.pid if facts and not facts.dead else None, identity_variables(store, member))
     placement.close(pane)
-    if survivors := processes.end(started, marks):
+    if survivors := started.end():
         raise UserError(f"These processes of {member} would not end: {', '.join(map(str, survivors))}.")
