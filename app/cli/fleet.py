@@ -33,19 +33,13 @@ def _create(args: Namespace) -> None:
 
 
 def _list(args: Namespace) -> None:
+    documents, rows = [], []
     with Store() as store:
-        crews = registry.crews(store)
-    keys = ("fleet", "name", "director", "backend", "members", "created_at", "socket")
-    rows = [(crew.id, crew.name, crew.director.id, crew.director.backend, crew.size) for crew in crews]
-    pairs = list(zip(rows, crews, strict=True))
-    emit(
-        args,
-        [dict(zip(keys, (*row, crew.created_at, crew.director.socket), strict=True)) for row, crew in pairs],
-        table(
-            ["ID", "NAME", "DIRECTOR", "BACKEND", "MEMBERS", "AGE"],
-            [(*row, duration(time.time() - crew.created_at)) for row, crew in pairs],
-        ),
-    )
+        for id, name, director, size, created in registry.crews(store):
+            shown = {"fleet": id, "name": name, "director": director.id, "backend": director.backend, "members": size}
+            documents.append(shown | {"created_at": created, "socket": director.socket})
+            rows.append([*shown.values(), duration(time.time() - created)])
+    emit(args, documents, table(["ID", "NAME", "DIRECTOR", "BACKEND", "MEMBERS", "AGE"], rows))
 
 
 def _capture(args: Namespace) -> None:

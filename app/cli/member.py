@@ -72,12 +72,9 @@ def _list(args: Namespace) -> None:
     from engine.crew.inspection import MemberStatus, roster
 
     def document(row: MemberStatus) -> dict[str, object]:
-        facts = row._asdict()
         who = row.member
-        return facts | {"member": who.id, "name": who.name, "director": who.is_director} | placement(who)
-
-    def placement(who: registry.Member) -> dict[str, object]:
-        return {"backend": who.backend, "pane": who.pane, "cwd": who.cwd}
+        identity = {"member": who.id, "name": who.name, "director": who.is_director}
+        return row._asdict() | identity | {"backend": who.backend, "pane": who.pane, "cwd": who.cwd}
 
     def cells(row: MemberStatus) -> list[object]:
         unread = f"{row.unread} for {duration(row.unread_s or 0)}" if row.unread else None

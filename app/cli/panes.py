@@ -16,7 +16,7 @@ def pane(parser: ArgumentParser) -> None:
     group = actions(parser)
     for command in (
         action(group, "keep", _keep, "run a member's program in this pane"),
-        action(group, "died", _died, "announce that one of a crew's panes has died"),
+        action(group, "died", _died, "announce that a keeper in this crew was killed"),
     ):
         command.add_argument("home")
         command.add_argument("id", type=int)

@@ -1,5 +1,6 @@
 """Creating a member step by step, and undoing every step if one fails."""
 
+import json
 import os
 import shutil
 import time
@@ -13,6 +14,7 @@ from engine.crew.registry import Member
 from engine.crew.spec import MemberSpec, remember, with_identity
 from engine.crew.summons import anonymous_environment, summon_courier
 from engine.errors import REFUSED, UserError
+from engine.hosts.agents.agent import write_private
 from engine.hosts.agents.backend import LaunchRequest
 from engine.hosts.agents.registry import backend_named
 from engine.hosts.tmux import placement
@@ -99,8 +101,7 @@ def _write_launch(
     env.pop(HANDOVER, None)
     told = [roles.member_role(member, director), with_identity(spec.prompt, member, director)]
     if succession:
-        env[HANDOVER] = os.path.join(member.folder, "handover.md")
-        keeper.write_private(env[HANDOVER], succession.handover)
+        env[HANDOVER] = write_private(member.folder, "handover.md", succession.handover)
         told.append(succession.handover)
     launch = backend.launch(
         LaunchRequest(
@@ -121,7 +122,8 @@ def _write_launch(
         )
     )
     env |= {**spec.env, **launch.env, "PWD": member.cwd, environment.EXECUTABLE: environment.executable()}
-    keeper.write_launch(member, launch.argv, env | placing.identity_variables(store, member))
+    env |= placing.identity_variables(store, member)
+    write_private(member.folder, keeper.LAUNCH_FILE, json.dumps([launch.argv, env]))
 
 
 def _record(store: Store, member: Member, pane: OwnedPane, succession: Succession | None) -> Member:

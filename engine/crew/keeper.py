@@ -1,7 +1,7 @@
 """The first process of every member's pane. It starts the program once the placement is on record, and reports its end.
 
 tmux takes only short commands and shows them to anyone, so the program and its environment come in a private file.
-tmux 3.3 can also miss a program's end, which is why we wait for it ourselves.
+tmux 3.3 can also miss a program's end, with its status and its `pane-died` hook, so we wait for it ourselves.
 """
 
 import json
@@ -9,28 +9,19 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+from engine import environment
 from engine.crew import registry
 from engine.crew.registry import Member
 from engine.store.database import Store
 from engine.store.doorbell import ring
 
+LAUNCH_FILE = "launch.json"
+"""In the member's folder: `[argv, env]`. Removed once read."""
 _SET_BY_TMUX = ("TMUX", "TMUX_PANE", "TERM")
 _NOT_FOUND, _NOT_RUNNABLE, _SIGNALLED = 127, 126, 128
-
-
-def launch_file(member: Member) -> str:
-    return os.path.join(member.folder, "launch.json")
-
-
-def write_private(path: str, text: str) -> None:
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-        file.write(text)
-
-
-def write_launch(member: Member, argv: list[str], env: dict[str, str]) -> None:
-    write_private(launch_file(member), json.dumps([argv, env]))
 
 
 def keep(home: str, id: int) -> int:
@@ -41,16 +32,28 @@ def keep(home: str, id: int) -> int:
     if not member or not launch or member.pane != os.environ["TMUX_PANE"]:
         return subprocess.run(["tmux", "kill-pane", "-t", os.environ["TMUX_PANE"]]).returncode
     argv, env = launch
-    code = _run(argv, env | {name: os.environ[name] for name in _SET_BY_TMUX}, member, home)
-    if os.path.isdir(member.folder):
-        with Store(home) as store:
-            store.db.execute("UPDATE members SET exit_code = ? WHERE id = ? AND mark = ?", (code, id, member.mark))
-            store.ring(registry.crew_topic(member.crew))
+    with _watched(home, member):
+        code = _run(argv, env | {name: os.environ[name] for name in _SET_BY_TMUX}, member, home)
+        if os.path.isdir(member.folder):
+            with Store(home) as store:
+                store.db.execute("UPDATE members SET exit_code = ? WHERE id = ? AND mark = ?", (code, id, member.mark))
+                store.ring(registry.crew_topic(member.crew))
     return code if code >= 0 else _SIGNALLED - code
 
 
+@contextmanager
+def _watched(home: str, member: Member) -> Iterator[None]:
+    """Should we be killed before the block ends, a detached shell sees its pipe close, and rings the crew for us."""
+    theirs, ours = os.pipe()
+    announce = [environment.executable(), "pane", "died", home, str(member.crew)]
+    watch = ["/bin/sh", "-c", 'exec 3<&0 >/dev/null 2>&1; (read -r _ <&3 || exec "$@") &', "sh", *announce]
+    subprocess.run(watch, stdin=theirs, cwd=os.sep, start_new_session=True, check=True)
+    yield
+    os.write(ours, b"\n")
+
+
 def _take_launch(member: Member) -> tuple[list[str], dict[str, str]] | None:
-    with suppress(FileNotFoundError), open(launch_file(member), encoding="utf-8") as file:
+    with suppress(FileNotFoundError), open(os.path.join(member.folder, LAUNCH_FILE), encoding="utf-8") as file:
         os.unlink(file.name)
         argv, env = json.load(file)
         return argv, env

@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.crew.keeper import write_private
 from engine.crew.registry import Member
 from engine.errors import BAD_USAGE, UserError
+from engine.hosts.agents.agent import write_private
 from engine.hosts.agents.registry import COMMAND, backend_named
 from engine.limits import refuse_oversize
 
 PLACEHOLDERS = ("fleet_id", "member_id", "director_member_id", "backend")
+_SPEC_FILE = "spec.json"
 _LONGEST_NAME = 200
 # `${backend_url}` and the like belong to a shell.
 _BRACED = re.compile(r"(?<!\$)\{( *[A-Za-z][\w -]{3,30})\}")
@@ -88,20 +89,16 @@ def with_identity(text: str, member: Member, director: Member) -> str:
     return _BRACED.sub(lambda match: str(values.get(match[1], match[0])), text)
 
 
-def _spec_file(member: Member) -> Path:
-    return Path(member.folder, "spec.json")
-
-
 def remember(member: Member, spec: MemberSpec) -> None:
     """Keep what a replacement needs, less the environment, until the member is deleted."""
-    write_private(str(_spec_file(member)), json.dumps(spec._replace(env={})._asdict()))
+    write_private(member.folder, _SPEC_FILE, json.dumps(spec._replace(env={})._asdict()))
 
 
 def recall(member: Member) -> MemberSpec:
-    if not _spec_file(member).exists():
+    if not Path(member.folder, _SPEC_FILE).exists():
         raise UserError(f"What {member} was started with is no longer known.", "Delete it, and create another.")
-    return MemberSpec(**json.loads(_spec_file(member).read_bytes()))
+    return MemberSpec(**json.loads(Path(member.folder, _SPEC_FILE).read_bytes()))
 
 
 def forget(member: Member) -> None:
-    _spec_file(member).unlink(missing_ok=True)
+    Path(member.folder, _SPEC_FILE).unlink(missing_ok=True)

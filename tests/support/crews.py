@@ -58,9 +58,10 @@ def couriers():
 
 def killed_at(target, *args):
     """Run a command, and kill it just as it calls `target`."""
-    module, name = target.rsplit(".", 1)
-    script = f"import os, sys, app.cli, {module} as m; m.{name} = lambda *_: os.kill(os.getpid(), 9)"
-    done = subprocess.run([sys.executable, "-c", f"{script}; app.cli.main(sys.argv[1:])", *map(str, args)])
+    owner, name = target.rsplit(".", 1)
+    trap = f"pkgutil.resolve_name({owner!r}).{name} = lambda *_: os.kill(os.getpid(), {signal.SIGKILL:d})"
+    script = f"import os, pkgutil, sys, app.cli; {trap}; app.cli.main(sys.argv[1:])"
+    done = subprocess.run([sys.executable, "-c", script, *map(str, args)])
     assert done.returncode == -signal.SIGKILL
 
 

@@ -1,8 +1,7 @@
 """A run's own tmux server: one session, with a window for each member."""
 
 import os
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 
 from engine.hosts.tmux.command import PaneGone, run, tmux
@@ -23,14 +22,13 @@ def new_socket() -> str:
     return os.path.join(folder, tail)
 
 
-def start(socket: str, env: Mapping[str, str], on_death: Sequence[str]) -> None:
-    """Start the server with `env` and none of our file descriptors. It runs `on_death` whenever a pane dies."""
+def start(socket: str, env: Mapping[str, str]) -> None:
+    """Start the server with `env` and none of our file descriptors."""
     user_folder, name = os.path.split(socket)
     folder = os.path.dirname(user_folder)
     os.makedirs(folder, exist_ok=True)
     run(
         *("-L", name, "-f", _CONFIGURATION, "new-session", "-d", "-s", SESSION, "-n", "director", "--", *_LOBBY),
-        *(";", "set-option", "-g", "@on-death", shlex.join(on_death)),
         env={**env, "TMUX_TMPDIR": folder},
     )
 

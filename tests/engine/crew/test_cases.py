@@ -205,7 +205,7 @@ def test_a_member_added_while_fleet_delete_collects_locks_is_not_forgotten(crew,
 def test_a_delete_that_dies_halfway_is_run_again(crew):
     member = crew.add("trap '' HUP; echo $$ > pid; echo up; exec sleep 600")
     crew.shows(member, "up")
-    killed_at("engine.hosts.tmux.processes.end", "member", "delete", member.id)
+    killed_at("engine.hosts.process_tree.ProcessTree.end", "member", "delete", member.id)
     assert crew.status(member).state == "lost"
     pid = int((crew.folder / "pid").read_text())
     os.kill(pid, 0)

@@ -16,7 +16,7 @@ CREATION_STEPS = [
     "engine.crew.creation._register_pending",
     "engine.crew.creation.remember",
     "engine.hosts.agents.command.CommandBackend.launch",
-    "engine.crew.keeper.write_launch",
+    "engine.crew.creation.write_private",
     "engine.hosts.tmux.placement.open_beside",
     "engine.hosts.tmux.placement.prepare",
     "engine.crew.creation.summon_courier",
@@ -80,7 +80,7 @@ def test_the_first_cause_stays_on_top_and_every_cleanup_error_follows(crew, monk
     assert_no_trace(crew)
 
 
-@pytest.mark.parametrize("step", [step for step in CREATION_STEPS[1:] if "Backend" not in step])
+@pytest.mark.parametrize("step", CREATION_STEPS[1:])
 def test_a_killed_creators_member_never_starts_and_is_settled(crew, step):
     killed_at(step, "member", "create", "--name=a", "--cwd", crew.folder, "--", "sh", "-c", STARTS)
     pending = registry.get_member(crew.store, 2)
@@ -99,9 +99,9 @@ def test_a_member_on_record_starts_though_its_creator_was_killed(crew):
 @pytest.mark.parametrize(
     ("step", "state"),
     [
-        ("engine.hosts.tmux.processes.started_by", "running"),
+        ("engine.hosts.process_tree.ProcessTree._search", "running"),
         ("engine.hosts.tmux.placement.close", "running"),
-        ("engine.hosts.tmux.processes.end", "lost"),
+        ("engine.hosts.process_tree.ProcessTree.end", "lost"),
         ("engine.crew.creation.remove_folder", "lost"),
         ("engine.crew.registry.deregister", "lost"),
     ],
