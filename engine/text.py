@@ -13,7 +13,7 @@ _PICTURES = (
 
 def visible(text: str) -> str:
     """`text` with control characters shown instead of obeyed. Newlines and tabs stay."""
-    return text.replace("\r\n", "\n").translate(_PICTURES)
+    return text.replace("\r\n", "\n").translate(_PICTURES).encode(errors="backslashreplace").decode()
 
 
 def one_line(text: str) -> str:

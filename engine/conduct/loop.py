@@ -133,7 +133,8 @@ class Conductor:
         db, run, shown = self._store.db, self._ledger.run, self._showing()
         self._ledger.put("state", stored)
         db.execute("UPDATE runs SET phase = ?1 WHERE id = ?2 AND phase != ?1", (self._state.phase, run))
-        changes = [(run, fleet, time.time(), *now) for fleet, now in shown.items() if now != self._shown.get(fleet)]
+        at = time.time()  # one moment for all, or a slot that changes hands would count twice
+        changes = [(run, fleet, at, *now) for fleet, now in shown.items() if now != self._shown.get(fleet)]
         db.executemany("INSERT INTO timeline (run, fleet, at, state, slots) VALUES (?, ?, ?, ?, ?)", changes)
         if self._state.phase is Phase.DONE:
             db.execute("DELETE FROM jobs WHERE run = ?", (run,))

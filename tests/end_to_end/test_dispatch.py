@@ -80,7 +80,8 @@ def test_work_never_exceeds_the_pool_or_an_allocation(repo):
     wait_until(lambda: query("SELECT count(*) FROM events WHERE kind = 'SlotAsked' AND handled") == [(8,)])
     wait_until(lambda: trace.exists() and len(trace.read_text().split()) >= 3)
     release("all")
-    assert verdicts(fleet.finish()) == {"a": "verified", "b": "verified"}
+    report = fleet.finish()
+    assert (verdicts(report), report["budget"]["peak_slots"]) == ({"a": "verified", "b": "verified"}, 3)
 
     running, peaks = [], []
     for sign, name in trace.read_text().split():

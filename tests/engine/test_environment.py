@@ -23,7 +23,7 @@ def test_secrets_are_replaced_by_their_names(monkeypatch, name, value, hidden):
 
 def test_control_characters_are_shown_not_obeyed():
     assert visible("a\x1b[2J\r\nb\r\x9b\u202e\t漢") == "a␛[2J\nb␍\\x9b\\u202e\t漢"
-    assert one_line("a\nb\tc") == "a␊b c"
+    assert one_line("a\nb\tc\udce9") == "a␊b c\\udce9"
 
 
 def test_durations_keep_their_two_largest_units():

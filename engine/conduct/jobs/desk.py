@@ -1,5 +1,6 @@
 """What a job works with."""
 
+import math
 import threading
 
 from engine.conduct.ledger import Ledger
@@ -8,6 +9,7 @@ from engine.conduct.view import Setup
 from engine.crew.registry import Member, get_member
 from engine.lane.documents import Mergeable
 from engine.store.database import Store
+from engine.verify.model import Audit
 
 _LAUNCHES_AT_ONCE = 4
 
@@ -19,6 +21,8 @@ class Shared:
         self.prober = Prober(slots)
         self.launching = threading.Semaphore(_LAUNCHES_AT_ONCE)
         self.judging = threading.Lock()
+        self.last_audit = (-math.inf, Audit())
+        """When it began, and what it found."""
         self.ordering = threading.Lock()
         self.merge_order: tuple[object, list[Mergeable]] = (None, [])
         """The last one worked out, and what it depended on."""

@@ -1,11 +1,12 @@
 """Verifying lanes and auditing merges, one at a time."""
 
+import time
+
 from engine.conduct.jobs.desk import Desk
 from engine.conduct.jobs.evidence import evidence_of, started_lanes
 from engine.conduct.ledger import dump
 from engine.conduct.rules import effects, events
 from engine.conduct.rules.state import Lane, Run
-from engine.config.model import Stage
 from engine.report.history import remember_lane
 from engine.verify.audit import audit_merges
 from engine.verify.baseline import Baseline
@@ -14,11 +15,13 @@ from engine.verify.model import Audit, LaneResult, Verdict
 
 
 def verify(desk: Desk, job: effects.Verify) -> events.Verified:
+    closed_by = time.monotonic()
     with desk.shared.judging:
         state = desk.state()
         lane = state.lanes[job.fleet]
-        # Only the lander may move others' work; the boundary's audit looks at every lane again.
-        found = _audit(desk, state, started_lanes(state) if lane.stage is Stage.LAND else [lane])
+        began, found = desk.shared.last_audit
+        if began < closed_by:  # otherwise lanes that end together share one
+            found = _audit(desk, state)
         result = verify_lane(desk.need("baseline", Baseline), evidence_of(desk, lane), found)
         return events.Verified(judgement=_keep(desk, lane, result), violations=found.violations)
 
@@ -32,7 +35,7 @@ def audit(desk: Desk, _: effects.AuditMerges) -> events.Audited:
     """A later audit can change an earlier verdict, either way."""
     with desk.shared.judging:
         state = desk.state()
-        found = _audit(desk, state, started_lanes(state))
+        found = _audit(desk, state)
         desk.put("audit", dump(found))
         judgements = []
         for fleet, result in desk.by_fleet("result", LaneResult).items():
@@ -41,10 +44,13 @@ def audit(desk: Desk, _: effects.AuditMerges) -> events.Audited:
         return events.Audited(judgements=judgements, violations=found.violations)
 
 
-def _audit(desk: Desk, state: Run, lanes: list[Lane]) -> Audit:
+def _audit(desk: Desk, state: Run) -> Audit:
+    began = time.monotonic()
     generated = {path for fleet in desk.setup.config.fleets for path in fleet.generates}
-    evidence = [evidence_of(desk, lane, with_filings=False) for lane in lanes]
-    return audit_merges(desk.need("baseline", Baseline), evidence, generated, state.exempt)
+    evidence = [evidence_of(desk, lane, with_filings=False) for lane in started_lanes(state)]
+    found = audit_merges(desk.need("baseline", Baseline), evidence, generated, state.exempt)
+    desk.shared.last_audit = (began, found)
+    return found
 
 
 def _keep(desk: Desk, lane: Lane, result: LaneResult) -> events.Judgement:

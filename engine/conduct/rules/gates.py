@@ -2,6 +2,7 @@
 
 from engine.conduct.rules import events
 from engine.conduct.rules.effects import (
+    AuditMerges,
     BuildAssignment,
     DeliverAnswer,
     Effects,
@@ -13,6 +14,7 @@ from engine.conduct.rules.effects import (
 from engine.conduct.rules.order import held_back_by
 from engine.conduct.rules.slots import next_ticket, return_unused_slots
 from engine.conduct.rules.state import Ask, Gate, Lane, Run
+from engine.config.model import Stage
 from engine.errors import UserError
 from engine.text import count
 
@@ -80,12 +82,22 @@ def release_answers(run: Run) -> Effects:
         lane = run.lanes[gate.fleet]
         if lane.parked or lane.assignments_owed:
             continue
+        if lane.stage is Stage.LAND and (run.auditing or not gate.audited):
+            yield from audit_before_ticks_count(run, gate)
+            continue
         run.gates.remove(gate)
         if gate.admit:
             run.asks.append(Ask(next_ticket(run), lane.fleet, gate=gate.id))
         else:
             lane.begun = True
             yield DeliverAnswer(gate.id, lane.concurrency)
+
+
+def audit_before_ticks_count(run: Run, gate: Gate) -> Effects:
+    """Or a lander could merge first, ask afterwards, and have the tick cover it."""
+    if not run.auditing:
+        run.auditing = gate.audited = True
+        yield AuditMerges()
 
 
 def withdraw_gates(run: Run, lane: Lane) -> Effects:

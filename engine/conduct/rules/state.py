@@ -77,6 +77,7 @@ class Gate:
     round: int | None = None
     parked: bool = False
     answered: bool = False
+    audited: bool = False
 
 
 @dataclass

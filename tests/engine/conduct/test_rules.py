@@ -282,6 +282,14 @@ def test_a_violation_halts_the_run_until_the_operator_owns_it():
     assert table.run.phase is Phase.HALTED, "only the commits that it named are exempt"
 
 
+def test_a_lander_that_merged_before_it_asked_is_not_covered_by_the_tick():
+    table = Table(lane("land", wave=6, stage=Stage.LAND))
+    table.says("land", events.GatePresented, gate=1)
+    table.violations = [Violation(fleet="land", commits=["1"], detail="merged")]
+    table.tell(events.AnswerGate(gate=1, items=["branch"]))
+    assert (table.run.phase, table.delivered) == (Phase.HALTED, [])
+
+
 def test_a_replaced_member_is_no_longer_heard():
     table = Table(lane("a"))
     table.says("a", events.GatePresented, gate=1)
