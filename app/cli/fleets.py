@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -28,7 +27,9 @@ def _recipe(args: Namespace) -> None:
         from engine.fleets.recipes.runner import run_lane
 
         return run_lane(args.concurrency)
-    _unwind_on_signals()
+    from app.cli.bundled import unwind_on_signals
+
+    unwind_on_signals()
     if args.work:
         from engine.fleets.recipes.worker import work
 
@@ -46,9 +47,3 @@ def _queue(args: Namespace) -> None:
         run_fix(args.name)
     else:
         sys.stdout.writelines(f"{line}\n" for line in queue_lines(args.name))
-
-
-def _unwind_on_signals() -> None:
-    """A queue, a fix or an agent has its own process group, which we end on the way out."""
-    for number in (signal.SIGHUP, signal.SIGTERM):
-        signal.signal(number, lambda number, _: sys.exit(128 + number))

@@ -1,11 +1,14 @@
 """Recipes as lanes of real runs."""
 
+import shutil
+
 from tests.support.program import wait_until
-from tests.support.recipes import FIND_BAD, MEND
+from tests.support.recipes import FIND_BAD, MEND, edit
 from tests.support.repos import commit, git, write
 from tests.support.runs import configure, release, row, verdicts
 
 WORDS = {"stage": "sweep", "queue": FIND_BAD, "fix": MEND}
+LOOKS = {"stage": "sweep", "queue": FIND_BAD.replace("bad", "ugly"), "fix": edit("s/ugly/nice/")}
 
 
 def excluded(operator):
@@ -14,7 +17,7 @@ def excluded(operator):
 
 def test_the_second_day(repo):
     commit(repo, {"a.txt": "bad\n", "b.txt": "bad for good\n"})
-    only_a = WORDS | {"fix": "perl -pi -e 's/bad$/good/' --"}
+    only_a = WORDS | {"fix": edit("s/bad$/good/")}
     operator = configure(repo, {"words": only_a, "notes": {"stage": "sweep", "queue": FIND_BAD}})
     first = operator.start().finish()
     [waiting] = [it["ref"] for it in first["merge_order"]]
@@ -39,14 +42,26 @@ def test_hand_over_with_husky_and_a_formatter_hook(repo):
     formatter = "#!/bin/sh\ngrep -q tidy a.txt && exit 0\necho tidy >>a.txt\nexit 1\n"
     write(repo, {".husky/_/.gitignore": "*\n", ".husky/_/pre-commit": formatter})
     commit(repo, {"a.txt": "bad\nugly\n"})
-    second = {"stage": "sweep", "queue": FIND_BAD.replace("bad", "ugly"), "fix": "perl -pi -e s/ugly/nice/ --"}
-    operator = configure(repo, {"words": WORDS, "looks": second})
+    operator = configure(repo, {"words": WORDS, "looks": LOOKS})
     git(repo, "config", "core.hooksPath", ".husky/_")
     report = operator.start().finish()
     assert verdicts(report) == {"words": "verified", "looks": "verified"}, operator.describe()
     low, top = report["merge_order"]
     assert top["stands_on"] == [low["ref"]]
     assert git(repo, "show", f"{top['ref']}:a.txt") == "good\nnice\ntidy"
+
+
+def test_a_parked_lane_starts_from_the_work_that_passed_it(repo):
+    commit(repo, {"a.txt": "bad\nugly\n"})
+    operator = configure(repo, {"words": WORDS, "looks": LOOKS}).start()
+    parked = operator.gate("words")
+    operator("gate", "park", parked["id"])
+    later = operator.gate("looks")
+    operator.approve(parked)
+    operator.approve(later)
+    report = operator.finish()
+    assert verdicts(report) == {"words": "verified", "looks": "verified"}, operator.describe()
+    assert git(repo, "show", f"{report['merge_order'][-1]['ref']}:a.txt") == "good\nnice"
 
 
 def test_only_what_was_ticked_is_done_and_the_rest_is_left_over(repo):
@@ -82,6 +97,8 @@ def test_a_crashed_queue_is_a_failed_probe_and_a_missing_agent_a_missing_fleet(r
     crashing = {"stage": "sweep", "queue": "echo boom >&2; exit 2"}
     agent = {"stage": "sweep", "queue": FIND_BAD, "prompt": "Mend it."}
     operator = configure(repo, {"crashing": crashing, "agent": agent, "words": WORDS})
-    plan = operator.json("run", "--report-only", env={"PATH": "/usr/bin:/bin"})
+    for program in ("git", "sed", "sh", "tmux"):
+        (repo.parent / program).symlink_to(shutil.which(program))
+    plan = operator.json("run", "--report-only", env={"PATH": str(repo.parent)})
     assert [it["reason"] for it in plan["excluded"]] == ["probe-failed", "missing", "empty"]
     assert "boom" in plan["excluded"][0]["detail"]

@@ -8,7 +8,14 @@ FIND_BAD = (
     r"""git grep -n bad -- '*.txt' | sed -E 's/^([^:]*):([0-9]*):.*/{"title":"Bad word","path":"\1","line":\2}/'"""
 )
 """A queue: each line of a .txt file that holds `bad`."""
-MEND = "perl -pi -e s/bad/good/ --"
+
+
+def edit(script):
+    """A fix: `sed SCRIPT` on each file that it is given."""
+    return f"""for f in "$@"; do text=$(sed '{script}' "$f") && printf '%s\\n' "$text" >"$f"; done"""
+
+
+MEND = edit("s/bad/good/")
 
 
 def assignment_for(repo, settings=None, config=None, **fields):

@@ -6,7 +6,7 @@ from engine.config.model import Frozen
 from engine.errors import UserError
 from engine.fleets.project_check import check_name, failing_tests, run_check
 from engine.fleets.recipes import pane
-from engine.fleets.recipes.findings import Finding
+from engine.fleets.recipes.findings import Finding, Identity, grouped
 from engine.fleets.recipes.jobs import Order, job_file, save
 from engine.hosts.git.attempts import Attempt
 from engine.store.locks import Lock
@@ -21,18 +21,32 @@ class Baseline(Frozen):
     failing: list[str]
 
 
-def findings_fixed(asked: list[Finding], before: list[Finding], after: list[Finding]) -> list[Finding]:
-    """Those of `asked` that are gone. Raises NotDone unless there are some, and the whole queue is shorter."""
+def as_they_are_now(approved: list[Finding], current: list[Finding]) -> dict[Identity, Finding]:
+    """Each approved finding as it is in `current`, where an earlier lane may have moved, edited or fixed it."""
+    unpaired = {finding.identity: finding for finding in current}
+    paired = {old.identity: unpaired.pop(old.identity) for old in approved if old.identity in unpaired}
+    edited = grouped(reversed(unpaired.values()), lambda finding: finding.kind)
+    for old in approved:
+        # What was ticked by itself was judged by its context, so only the very same line will do.
+        if old.identity not in paired and not old.confirm and edited.get(old.kind):
+            paired[old.identity] = edited[old.kind].pop()
+    return paired
+
+
+def findings_fixed(
+    approved: list[Finding], asked: dict[Identity, Finding], before: list[Finding], after: list[Finding]
+) -> list[Finding]:
+    """Those of `approved` that are gone. Raises NotDone unless the fix removed some and the whole queue is shorter."""
     was, now = (Counter(finding.kind for finding in found) for found in (before, after))
     gone, still_there = was - now, {finding.identity for finding in after}
-    fixed = []
-    for finding in sorted(asked, key=lambda finding: finding.identity in still_there):
+    removed = set()
+    for identity, finding in sorted(asked.items(), key=lambda pair: pair[1].identity in still_there):
         if gone[finding.kind] > 0:
             gone[finding.kind] -= 1
-            fixed.append(finding)
-    if not fixed or len(after) >= len(before):
-        raise NotDone(f"The findings are no fewer: {len(fixed)} went and {(now - was).total()} came.")
-    return fixed
+            removed.add(identity)
+    if not removed or len(after) >= len(before):
+        raise NotDone(f"The findings are no fewer: {len(removed)} went and {(now - was).total()} came.")
+    return [old for old in approved if old.identity in removed or not (old.identity in asked or old.confirm)]
 
 
 def tests_verdict(order: Order, attempt: Attempt) -> str:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from engine.lane.documents import Filing
 
+Identity = tuple[str, int | None]
 Key = TypeVar("Key", bound=Hashable)
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
@@ -39,7 +40,7 @@ class Finding:
         return self.path, self.rule, self.title.translate(_WITHOUT_DIGITS)
 
     @property
-    def identity(self) -> tuple[str, int | None]:
+    def identity(self) -> Identity:
         """Tells it from every other finding of its queue."""
         return self.fingerprint, self.column
 

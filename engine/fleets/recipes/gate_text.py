@@ -24,7 +24,9 @@ def _preamble(agenda: Agenda, assignment: Assignment) -> str:
     lines = [f"{fleet.description or fleet.name}. Tick what {fleet.name} should do."]
     if Action.FIX in actions:
         if fleet.prompt:
-            lines.append(f"An agent ({fleet.agent.backend}) makes the fixes, which costs tokens.")
+            lines.append(
+                f"An agent ({fleet.agent.backend}) makes the fixes, which costs tokens. It is told what you write."
+            )
         where = "pushed as pull requests" if fleet.publish == "pr" else "kept local"
         lines.append(f"Fixes go on new branches, {where}. Nothing is merged.")
         check = check_name(assignment.repo)

@@ -38,6 +38,8 @@ class Order(Frozen):
     assignment: Assignment
     job: Job
     worktree: str
+    remark: str | None = None
+    """What the operator wrote in answer to the gate."""
 
 
 class Outcome(Frozen):

@@ -63,4 +63,6 @@ def _prompt(order: Order, findings: list[Finding], listing: str) -> str:
         lines.append(f"- … and more. All are in {listing}")
     check = check_name(order.assignment.repo)
     judged = f"Your change is kept only if `{check}` then passes." if check else ""
-    return "\n\n".join(filter(None, [order.assignment.config.prompt, _AGENT_RULES, judged, "\n".join(lines)]))
+    return "\n\n".join(
+        filter(None, [order.assignment.config.prompt, order.remark, judged, _AGENT_RULES, "\n".join(lines)])
+    )

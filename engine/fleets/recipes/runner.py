@@ -17,20 +17,21 @@ from engine.text import count
 
 
 class Ticked(Frozen):
-    items: list[Item]
+    items: list[Item] = []
+    remark: str | None = None
 
 
 def run_lane(concurrency: int) -> None:
     assignment = client.await_assignment()
     pane.say("▸", pane.BOLD, assignment.fleet, f"reading the queue at {assignment.base[:12]}")
     agenda = read_agenda(assignment, os.getcwd())
-    approved = _approved(agenda, assignment)
-    assignment = client.take_messages() or assignment
+    ticked = _ask(agenda, assignment)
+    approved, assignment = ticked.items, client.take_messages() or assignment
     if approved:
         _write_up([item for item in approved if item.action is not Action.FIX], assignment)
         if to_fix := [item for item in approved if item.action is Action.FIX]:
             save(AtBase.file(assignment), AtBase(findings=agenda.queue.findings))
-            _fix_all(to_fix, assignment, concurrency)
+            _fix_all(to_fix, assignment, concurrency, ticked.remark)
         # Still open, so that the report lists them as seen before.
         client.file([finding.filing() for finding in agenda.sifted.filed])
         if agenda.left_over:
@@ -39,23 +40,23 @@ def run_lane(concurrency: int) -> None:
     client.done(quiet=not approved)
 
 
-def _approved(agenda: Agenda, assignment: Assignment) -> list[Item]:
+def _ask(agenda: Agenda, assignment: Assignment) -> Ticked:
     """What the human ticked. The answer is kept, so a member that replaces this one does not ask again."""
     file = job_file(assignment, "gate", "answer.json")
     if file.exists():
         pane.step("gate", "carrying on with what was ticked before")
-        return Ticked.model_validate_json(file.read_bytes()).items
+        return Ticked.model_validate_json(file.read_bytes())
     if not agenda.items:
-        return []
+        return Ticked()
     for item in agenda.items:
         pane.say("○", pane.CYAN, item.id, item.label)
     pane.say("?", pane.YELLOW, "gate", f"{count(len(agenda.items), 'item')} for you to tick")
     labels = {item.id: item.label for item in agenda.items}
     answer = client.gate(gate_text(agenda, assignment), items=labels, admit=False)
-    approved = [item for item in agenda.items if item.id in answer.items]
-    save(file, Ticked(items=approved))
-    pane.step("gate", f"{len(approved)} of {len(agenda.items)} ticked")
-    return approved
+    ticked = Ticked(items=[item for item in agenda.items if item.id in answer.items], remark=answer.text)
+    save(file, ticked)
+    pane.step("gate", f"{len(ticked.items)} of {len(agenda.items)} ticked")
+    return ticked
 
 
 def _write_up(items: list[Item], assignment: Assignment) -> None:
@@ -68,12 +69,12 @@ def _write_up(items: list[Item], assignment: Assignment) -> None:
     client.release()
 
 
-def _fix_all(items: list[Item], assignment: Assignment, concurrency: int) -> None:
+def _fix_all(items: list[Item], assignment: Assignment, concurrency: int, remark: str | None) -> None:
     pool = WorktreePool(assignment.workspace)
 
     def fix(job: Job) -> None:
         with pool.lend() as worktree:
-            outcome = _outcome(Order(assignment=assignment, job=job, worktree=worktree))
+            outcome = _outcome(Order(assignment=assignment, job=job, worktree=worktree, remark=remark))
         records.record_job(assignment, job, outcome)
 
     with ThreadPoolExecutor(concurrency) as threads:

@@ -17,6 +17,7 @@ class Attempt:
         self.git = Git(worktree)
         self.start = start
         self._furniture: set[str] = set()
+        self._commit: str | None = None
 
     def begin(self) -> None:
         """Go to `start`. Untracked files that are here now came from `copy` or `setup`, and are never committed."""
@@ -30,13 +31,16 @@ class Attempt:
     def commit(self, message: str) -> str | None:
         """All that was done as one commit on `start`, however it was staged or committed. None if nothing was."""
         self._detach()
-        return commit_all(self.git.folder, message, self._new_files())
+        self._commit = commit_all(self.git.folder, message, self._new_files())
+        return self._commit
 
     def save_patch(self, path: str) -> bool:
         """Write all that was done to `path`, for `git apply`. False if nothing was."""
-        self._detach()
-        stage(self.git, self._new_files())
-        patch = self.git.attempt("diff-index", "--cached", "--binary", "--patch", self.start).stdout
+        if not self._commit:
+            self._detach()
+            stage(self.git, self._new_files())
+        done = self._commit or self.git("write-tree")
+        patch = self.git.attempt("diff-tree", "--binary", "--patch", self.start, done).stdout
         if patch:
             Path(path).write_bytes(patch.encode(errors="surrogateescape"))
         return bool(patch)

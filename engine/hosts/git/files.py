@@ -1,4 +1,4 @@
-"""Asking git about a worktree's files."""
+"""Asking git about a worktree's files and their recent history."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,3 +25,7 @@ def recent_changes(worktree: str) -> Counter[str]:
     """How many of the latest commits changed each file."""
     options = ("--no-show-signature", "--no-renames", "--format=", "--name-only", "-z")
     return Counter(Git(worktree).fields("log", f"--max-count={_RECENT_COMMITS}", *options))
+
+
+def recent_subjects(worktree: str) -> list[str]:
+    return Git(worktree).fields("log", "--max-count=20", "--no-merges", "--no-show-signature", "--format=%s", "-z")

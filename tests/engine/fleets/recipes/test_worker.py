@@ -7,7 +7,7 @@ from engine.fleets.recipes.agenda import read_agenda
 from engine.fleets.recipes.jobs import AtBase, Order, make_jobs, save
 from engine.fleets.recipes.worker import Worker
 from engine.fleets.recipes.worktrees import WorktreePool
-from tests.support.recipes import FIND_BAD, MEND, assignment_for
+from tests.support.recipes import FIND_BAD, MEND, assignment_for, edit
 from tests.support.repos import commit, git, write
 
 FAILS_IF_GOOD = "if grep -q good a.txt; then echo 'FAILED t.py::new'; exit 1; fi"
@@ -41,14 +41,14 @@ def test_done_with_no_check_says_that_no_tests_ran(repo):
 
 
 def test_a_partial_fix_names_what_it_fixed(repo):
-    outcome = work(repo, "perl -pi -e 's/bad too/good/'", check="true")
+    outcome = work(repo, edit("s/bad too/good/"), check="true")
     second = read_agenda(assignment_for(repo), str(repo)).items[0].findings[1]
     assert (outcome.detail, outcome.fixed) == ("`true` passes", [second])
 
 
 def test_a_title_that_cites_a_moved_line_or_the_worktree_is_the_same_finding(repo):
     queue = FIND_BAD.replace("Bad word", "Bad word on line \\2 of @\\1") + ' | sed "s|@|$PWD/|"'
-    outcome = work(repo, "perl -ni -e 'print if $. > 1'", queue)
+    outcome = work(repo, edit("1d"), queue)
     assert [finding.title for finding in outcome.fixed] == ["Bad word on line 1 of a.txt"]
 
 
@@ -64,7 +64,7 @@ def test_a_check_that_is_red_on_the_base_blocks_nothing(repo):
         ("echo more >>a.txt; true", None, "no fewer", True),
         (MEND, FAILS_IF_GOOD, "With the fix", True),
         (MEND, f"echo 'FAILED t.py::old'; {FAILS_IF_GOOD}; false", "also breaks t.py::new", True),
-        (f'{MEND} "$@"; echo new >new.py; kill -9 $$', None, "signal 9", False),
+        (f"{MEND}; echo new >new.py; kill -9 $$", None, "signal 9", False),
     ],
 )
 def test_a_failed_item_leaves_no_branch_and_loses_nothing(repo, fix, check, words, tried):
@@ -84,10 +84,17 @@ def test_an_empty_diff_is_not_done(repo):
 
 def test_what_copy_and_setup_leave_is_never_committed(repo):
     write(repo, {".env": "A=1\n"})
-    fix = f'{MEND} "$@"; mkdir __pycache__; touch new.py built/more __pycache__/x; git add -A; git commit -qm Mine'
+    fix = f"{MEND}; mkdir __pycache__; touch new.py built/more __pycache__/x; git add -A; git commit -qm Mine"
     outcome = work(repo, fix, copy=[".env"], setup="mkdir built; touch built/x; echo more >>README.md")
     assert changed(repo, outcome.branch) == ["a.txt", "new.py"]
     assert git(repo, "log", "--format=%s", f"main..{outcome.branch}") == "Fix words findings in a.txt"
+
+
+def test_a_hook_that_insists_on_conventional_commits_is_satisfied(repo):
+    for number in range(3):
+        commit(repo, {"n": f"{number}"}, f"feat(n): add {number}")
+    write(repo, {".git/hooks/commit-msg": '#!/bin/sh\ngrep -q "^chore: fix words" "$1"\n'})
+    assert work(repo, check="git diff --quiet HEAD").detail == "`git diff --quiet HEAD` passes"
 
 
 def test_a_branch_that_the_fix_checked_out_is_not_moved(repo):
@@ -99,7 +106,7 @@ def test_a_branch_that_the_fix_checked_out_is_not_moved(repo):
 def test_file_names_stay_text(repo):
     names = ["-x", "$(touch pwned) 'a\".txt"]
     commit(repo, dict.fromkeys(names, "bad\n") | {"queue.json": json.dumps([{"title": "T", "path": n} for n in names])})
-    outcome = work(repo, "perl -pi -e s/bad/good/", queue="grep -q good ./-x || cat queue.json")
+    outcome = work(repo, queue="grep -q good ./-x || cat queue.json")
     assert [git(repo, "show", f"{outcome.branch}:{name}") for name in names] == ["good", "good"]
     assert len(changed(repo, outcome.branch)) == 2
 
