@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 from pathlib import Path
 
 from tests.support.repos import write
@@ -12,17 +11,18 @@ HOSTS = ("claude", "codex", "opencode")
 
 def set_up_hosts(url, trusted):
     """Write the scratch HOME's settings, and return the environment that goes with them."""
-    assert [name for _, name in socket.if_nameindex() if name == "lo"] and not has_route(), "use tests/agents/run"
+    assert not has_route(), "run these tests with tests/agents/run, which takes the network away"
     projects = {str(folder): {"hasTrustDialogAccepted": True} for folder in trusted}
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
-        "models": {"model": {"cost": {"input": 1, "output": 2}}},
+        "models": {"model": {"cost": {"input": 1, "output": 2}}, "other": {}},
     }
     write(
         os.environ["HOME"],
         {
             ".claude.json": json.dumps({"hasCompletedOnboarding": True, "projects": projects}),
+            ".claude/settings.json": json.dumps({"permissions": {"disableAutoMode": "disable"}}),
             ".codex/config.toml": f"""
 model_provider = "scripted"
 check_for_update_on_startup = false
@@ -33,7 +33,9 @@ env_key = "SCRIPTED_KEY"
 wire_api = "responses"
 """
             + "".join(f'[projects.{json.dumps(str(folder))}]\ntrust_level = "trusted"\n' for folder in trusted),
-            ".config/opencode/opencode.json": json.dumps({"provider": {"scripted": provider}, "model": "scripted/model"}),
+            ".config/opencode/opencode.json": json.dumps(
+                {"provider": {"scripted": provider}, "model": "scripted/model"}
+            ),
         },
     )
     return {

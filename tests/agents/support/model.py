@@ -1,6 +1,7 @@
 """A model server on loopback whose replies are the test's: the test plays the model, one request at a time."""
 
 import json
+import os
 import queue
 import threading
 from contextlib import suppress
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 
 from tests.agents.support.wires import WIRES
 
-PATIENCE_S = 150
+PATIENCE_S = int(os.environ.get("TEST_PATIENCE_S", 150))
 
 
 class Refusal(NamedTuple):

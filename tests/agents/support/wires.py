@@ -1,7 +1,10 @@
 """The three model APIs, as far as the agent CLIs need them: reading a request, and streaming a reply."""
 
 import json
+import re
+import shlex
 import uuid
+from pathlib import Path
 from typing import NamedTuple
 
 TOKENS_IN, TOKENS_OUT = 100, 10
@@ -26,6 +29,11 @@ def new_id(prefix):
     return f"{prefix}_{uuid.uuid4().hex}"
 
 
+def question_of(text, labels, several=False, *, key):
+    options = [{"label": label, "description": f"About {label}"} for label in labels]
+    return {"question": text, "header": "Header", "options": options, key: several}
+
+
 class Wire:
     """One request. `items` is its conversation, oldest first."""
 
@@ -46,6 +54,10 @@ class Wire:
         """All that the model was told, leaving out what it said itself."""
         return "\n".join(strings([item for item in self.items if not self.is_reply(item)]))
 
+    def folder(self):
+        """Where the agent says that it works."""
+        return Path(re.search(r"(?:[Ww]orking directory: |<cwd>)([^\n<]+)", "\n".join(strings(self.body)))[1])
+
     def news(self):
         """What the model was told since it last spoke."""
         last = max((at for at, item in enumerate(self.items) if self.is_reply(item)), default=-1)
@@ -58,8 +70,17 @@ class Messages(Wire):
     def shell(self, command):
         return Call("Bash", {"command": command, "description": "A step"})
 
+    def read(self, path):
+        return Call("Read", {"file_path": str(path), "limit": 50})
+
     def write(self, path, text):
         return Call("Write", {"file_path": str(path), "content": text})
+
+    def launch(self, name, prompt):
+        return Call("Agent", {"description": name, "prompt": prompt})
+
+    def ask(self, *questions):
+        return Call("AskUserQuestion", {"questions": [question_of(*it, key="multiSelect") for it in questions]})
 
     def answer(self, value):
         return Call("StructuredOutput", value)
@@ -98,10 +119,19 @@ class Responses(Wire):
         script = f"const r = await tools.exec_command({arguments}); text(r.output)"
         return Call("exec", f'// @exec: {{"yield_time_ms": 240000}}\n{script}')
 
+    def read(self, path):
+        return self.shell(f"head -50 {shlex.quote(str(path))}")
+
     def write(self, path, text):
         lines = "".join(f"+{line}\n" for line in text.splitlines())
         patch = f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch"
         return Call("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
+
+    def launch(self, name, prompt):
+        return Call("spawn_agent", {"task_name": name, "message": prompt, "fork_turns": "none"}, "collaboration")
+
+    def ask(self, *questions):
+        return Call("request_user_input_async", {"questions": [{"title": it[0], "options": it[1]} for it in questions]})
 
     def answer(self, value):
         return json.dumps(value)
@@ -130,8 +160,17 @@ class Chat(Wire):
     def shell(self, command):
         return Call("bash", {"command": command, "description": "A step"})
 
+    def read(self, path):
+        return Call("read", {"filePath": str(path), "limit": 50})
+
     def write(self, path, text):
         return Call("write", {"filePath": str(path), "content": text})
+
+    def launch(self, name, prompt):
+        return Call("task", {"description": name, "prompt": prompt, "subagent_type": "general"})
+
+    def ask(self, *questions):
+        return Call("question", {"questions": [question_of(*it, key="multiple") for it in questions]})
 
     def answer(self, value):
         return f"```json\n{json.dumps(value)}\n```"
