@@ -1,13 +1,13 @@
 """What each lane did to git, from its own trace and the reflogs of its worktrees and branches."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
 
+from engine.config.model import Stage
 from engine.hosts.git.ref_trace import traced_updates
-from engine.hosts.git.reflogs import BRANCHES, RefUpdate, read_reflogs, worktree_heads
+from engine.hosts.git.reflogs import BRANCHES, RefUpdate, branch_name, read_reflogs, worktree_heads
 from engine.verify.baseline import Baseline
 from engine.verify.model import LaneEvidence
 
@@ -26,6 +26,11 @@ class Activity:
     def fleet(self) -> str:
         return self.lane.fleet.name
 
+    @property
+    def offered(self) -> list[str]:
+        """For the lander: the refs and pull requests in its gates, ticked or not."""
+        return [*self.lane.pins, *self.lane.declined] if self.lane.fleet.stage is Stage.LAND else []
+
     @cached_property
     def made(self) -> set[str]:
         """The commits that it created."""
@@ -39,27 +44,29 @@ class Activity:
     @cached_property
     def pushed(self) -> set[str]:
         """The names of the remote branches that it pushed to."""
-        return {update.ref.split("/", 3)[-1] for update in self.traced if update.pushes}
+        return {branch_name(update.ref) for update in self.traced if update.pushes}
 
 
 def trace_folder(folder: str) -> str:
     return os.path.join(folder, "trace")
 
 
-def holds(lane: LaneEvidence, path: str) -> bool:
-    """Whether the real path `path` is in the lane's worktree or workspace."""
-    return any(PurePath(path).is_relative_to(os.path.realpath(own)) for own in (lane.worktree, lane.workspace))
+def held_by(lane: LaneEvidence, paths: Mapping[str, str]) -> list[str]:
+    """The keys of those real `paths` that are in the lane's worktree or workspace."""
+    folders = tuple(os.path.realpath(own) + os.sep for own in (lane.worktree, lane.workspace))
+    return [key for key, path in paths.items() if (path + os.sep).startswith(folders)]
 
 
-def has_prefix(lane: LaneEvidence, ref: str) -> bool:
-    return bool(lane.branch_prefix) and ref.startswith(BRANCHES + lane.branch_prefix)
+def with_prefix(lane: LaneEvidence, refs: Iterable[str]) -> list[str]:
+    prefix = BRANCHES + lane.branch_prefix
+    return [ref for ref in refs if ref.startswith(prefix)] if lane.branch_prefix else []
 
 
 def read_activity(baseline: Baseline, lanes: Sequence[LaneEvidence], refs: Mapping[str, str]) -> list[Activity]:
     """One call to git for all of `lanes`. `refs` are the repository's branches now."""
     worktrees = worktree_heads(baseline.common_dir)
-    heads = [[head for head, path in worktrees.items() if holds(lane, path)] for lane in lanes]
-    branches = [[ref for ref in refs if has_prefix(lane, ref)] for lane in lanes]
+    heads = [held_by(lane, worktrees) for lane in lanes]
+    branches = [with_prefix(lane, refs) for lane in lanes]
     logs = read_reflogs(baseline.git, {ref for own in (*heads, *branches) for ref in own})
     return [
         Activity(

@@ -9,14 +9,14 @@ from engine.config.model import Emission
 from engine.hosts.git.patches import changed_paths
 from engine.hosts.git.reflogs import BRANCHES
 from engine.lane.documents import Handoff, Mergeable, Status
-from engine.text import count
+from engine.text import count, some_of
 from engine.verify.citations import Citations, Standing
 from engine.verify.cited_files import uncited_files
 from engine.verify.cited_git import branch_artifact
 from engine.verify.model import Artifact, Audit, Check, Result
 from engine.verify.references import references_of
 from engine.verify.shapes import Kind
-from engine.verify.wording import quoted, some_of
+from engine.verify.wording import quoted, storable
 from engine.verify.work import Work
 
 NAME = "artifact"
@@ -99,7 +99,7 @@ def find_mergeable(work: Work, citations: Citations) -> list[Mergeable]:
             summary=citing[0].summary + (f" (and {count(len(citing) - 1, 'more item')})" if len(citing) > 1 else ""),
             degraded=lane.degraded,
             pr=pulls[ref],
-            paths=sorted(work.changes.get(commits[ref], {})),
+            paths=sorted(map(storable, work.changes.get(commits[ref], {}))),
             evidence=list(dict.fromkeys(evidence for record in citing for evidence in record.evidence)),
         )
         for ref, citing in records.items()
@@ -116,7 +116,7 @@ def numbers_taken(work: Work, emissions: list[Artifact]) -> list[str]:
     paths = [PurePosixPath(path) for path in added | {it.ref for it in emissions if it.kind == "file"}]
     paths = [path for path in paths if any(map(path.is_relative_to, work.lane.fleet.edits))] or paths
     numbers = {found[1] for path in paths if (found := _NUMBERED.match(path.name) or _NUMBERED.match(path.parent.name))}
-    return sorted(numbers or {path.stem for path in paths})
+    return sorted(numbers or {storable(path.stem) for path in paths})
 
 
 def _offered(work: Work, record: Handoff, citations: Citations) -> Iterator[tuple[str, str, str | None]]:

@@ -1,24 +1,23 @@
 """The merge audit: it looks at git and the forge, never at what lanes report."""
 
-import os
 from collections.abc import Collection, Sequence
 
 from engine.hosts.git.ref_trace import start_trace
 from engine.hosts.git.reflogs import STASH, read_refs
 from engine.hosts.git.repository import Repository
+from engine.verify import signals
 from engine.verify.activity import Activity, read_activity, trace_folder
 from engine.verify.base_history import BaseHistory, read_base_history
 from engine.verify.baseline import Baseline
 from engine.verify.copies import Copies
+from engine.verify.findings import Findings
 from engine.verify.model import Audit, LaneEvidence
 from engine.verify.remotes import Remotes, ask_remotes
-from engine.verify.signals import Signals
 
 
-def lane_environment(folder: str, checkout: str = "") -> dict[str, str]:
-    """What to add to a lane's environment, so that git records its ref updates in the lane's `folder`."""
-    repository = Repository.containing(checkout or os.path.join(folder, "worktree"))
-    return start_trace(trace_folder(folder), under=[repository.common_dir, folder])
+def lane_environment(folder: str, checkout: str) -> dict[str, str]:
+    """What to add to a lane's environment, so that its ref updates in `checkout`'s repository are kept in `folder`."""
+    return start_trace(trace_folder(folder), under=[Repository.containing(checkout).common_dir, folder])
 
 
 def audit_merges(
@@ -36,18 +35,19 @@ def audit_merges(
     history = read_base_history(baseline, activities, refs, remotes.tip, also=[*pins, *of_pulls])
     copies = Copies(baseline.git, history.graph, generated)
 
-    signals = Signals(history, copies, activities, set(exempt))
-    signals.moves_by_lanes()
-    signals.pull_requests(remotes.merging, remotes.viewer)
-    signals.commits_of_lanes()
-    signals.copies_of_lane_work()
-    signals.commits_by_others()
+    found = Findings(history, copies, activities, set(exempt))
+    found.account_for(pins)
+    signals.moves_by_lanes(found)
+    signals.pull_requests(found, remotes.merging, remotes.viewer)
+    signals.commits_of_lanes(found)
+    signals.copies_of_lane_work(found)
+    signals.commits_by_others(found)
 
     landed = _landed(history, copies, remotes, set(pins))
     return Audit(
-        violations=signals.violations,
+        violations=found.violations,
         unchecked=remotes.unchecked,
-        notes=[*remotes.notes, *signals.notes, *_stash_notes(history, activities)],
+        notes=[*remotes.notes, *found.notes, *_stash_notes(history, activities)],
         landed=[ref for lane in lanes for ref, pin in lane.pins.items() if pin in landed],
     )
 

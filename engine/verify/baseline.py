@@ -4,7 +4,7 @@ import time
 
 from engine.config.model import Frozen
 from engine.hosts.git.command import Git
-from engine.hosts.git.reflogs import BRANCHES, REMOTES, STASH, LogEntry, read_reflogs, read_refs
+from engine.hosts.git.reflogs import BRANCHES, REMOTES, STASH, LogEntry, branch_name, read_reflogs, read_refs
 from engine.hosts.git.repository import Repository
 
 
@@ -47,7 +47,7 @@ class Baseline(Frozen):
 
     def is_base(self, ref: str) -> bool:
         """Whether the full name `ref` is the base branch, here or on any remote."""
-        return ref == self.local_ref or (ref.startswith(REMOTES) and ref.split("/", 3)[-1] == self.base_branch)
+        return branch_name(ref) == self.base_branch
 
 
 def take_baseline(repository: Repository, base_branch: str, base: str) -> Baseline:

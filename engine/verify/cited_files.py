@@ -12,10 +12,11 @@ from engine.hosts.git.command import Git
 from engine.hosts.git.objects import blobs_in, file_ids, object_ids, read_blobs, uncommitted_files
 from engine.limits import MIB
 from engine.text import count
-from engine.verify.activity import holds
+from engine.verify.activity import held_by
 from engine.verify.citations import Citation, Citations, Standing
 from engine.verify.model import Artifact
 from engine.verify.shapes import Kind, place_of
+from engine.verify.wording import storable
 from engine.verify.work import Work
 
 _LARGEST_READ = 64 * MIB
@@ -86,10 +87,14 @@ def _find(work: Work, paths: Collection[str]) -> dict[str, _File]:
 
 
 def _name(path: str, tops: list[str]) -> str:
+    """`tops` are the lane's worktree, its workspace and the operator's checkout."""
     if not os.path.isabs(path) or "\0" in path:
         return os.path.normpath(path)
     real = Path(os.path.realpath(path))
-    return next((str(real.relative_to(top)) for top in tops if real.is_relative_to(top)), path)
+    name = next((real.relative_to(top) for top in tops if real.is_relative_to(top)), Path(path))
+    below_workspace = real.is_relative_to(tops[1]) and len(name.parts) > 1
+    in_removed_worktree = below_workspace and not Path(tops[1], name.parts[0]).exists()
+    return str(Path(*name.parts[1:]) if in_removed_worktree else name)
 
 
 def _on_disk(path: str, folders: list[str]) -> list[Path]:
@@ -120,7 +125,8 @@ def _keep_own(work: Work, files: Collection[_File]) -> dict[str, Artifact]:
     if not files:
         return {}
     git = work.baseline.git
-    held = {file.name: path for file in files for path in _readable(file)[::-1] if holds(work.lane, str(path))}
+    on_disk = {file.name: paths[0] for file in files if (paths := _readable(file))}
+    held = {name: on_disk[name] for name in held_by(work.lane, {name: str(path) for name, path in on_disk.items()})}
     in_worktree = Git(work.lane.worktree) if Path(work.lane.worktree, ".git").exists() else git
     ids = file_ids(in_worktree, [str(path) for path in held.values()])
     of_base = blobs_in(git, work.baseline.base)
@@ -132,10 +138,10 @@ def _keep_own(work: Work, files: Collection[_File]) -> dict[str, Artifact]:
         if name not in kept and blobs.get(blob):
             kept[name] = _copy_path(work, name)
             kept[name].write_bytes(blobs[blob])
-    return {name: Artifact(kind="file", ref=name, copy_path=str(copy)) for name, copy in kept.items()}
+    return {name: Artifact(kind="file", ref=storable(name), copy_path=str(copy)) for name, copy in kept.items()}
 
 
 def _copy_path(work: Work, name: str) -> Path:
-    path = Path(work.lane.folder, "files", *(part for part in Path(name).parts if part not in ("/", "..")))
+    path = Path(work.lane.folder, "files", *(part for part in Path(storable(name)).parts if part not in ("/", "..")))
     path.parent.mkdir(parents=True, exist_ok=True)
     return path

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from engine.hosts.git.reflogs import branch_name
 from engine.hosts.github.forge import Forge, ForgeUnavailable, forge_of
 from engine.verify.citations import Citation, Citations, Reference, Standing
 from engine.verify.model import Artifact
@@ -54,7 +55,7 @@ def _pull(work: Work, forge: Forge, ref: str) -> Citation:
         return Citation(Standing.FOREIGN, "is in another repository")
     # A bot may have added a commit since the lane pushed.
     pushed = any(
-        update.pushes and update.ref.endswith(f"/{pull.head_ref}") and update.commit in work.commits
+        update.pushes and branch_name(update.ref) == pull.head_ref and update.commit in work.commits
         for update in work.activity.traced
     )
     if pull.head_commit not in work.commits and not pushed:

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 
 from engine.hosts.git.objects import object_ids
+from engine.hosts.git.reflogs import short_name
 from engine.verify.citations import Citation, Citations, Standing
 from engine.verify.model import Artifact
 from engine.verify.shapes import COMMIT_ID, Kind
-from engine.verify.work import Work, short_name
+from engine.verify.wording import storable
+from engine.verify.work import Work
 
 
 def resolve_branches(work: Work, names: Collection[str]) -> Citations:
@@ -20,7 +22,7 @@ def resolve_commits(work: Work, ids: Collection[str]) -> Citations:
 
 
 def branch_artifact(work: Work, ref: str) -> Artifact:
-    return Artifact(kind="branch", ref=short_name(ref), commit=work.branches[ref])
+    return Artifact(kind="branch", ref=storable(short_name(ref)), commit=work.branches[ref])
 
 
 def _branch(work: Work, name: str) -> Citation:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from engine.lane.documents import Status
-from engine.text import count
+from engine.text import count, some_of
 from engine.verify.model import Check, Ending, LaneEvidence, Result
-from engine.verify.wording import quoted, some_of
+from engine.verify.wording import quoted
 
 NAME = "verdicts"
 

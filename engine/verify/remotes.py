@@ -61,7 +61,7 @@ def _ask_forge(baseline: Baseline, concerned: Sequence[Activity], remotes: Remot
 
 def _has_acted(baseline: Baseline, activity: Activity) -> bool:
     moved = any(update.ref in baseline.base_refs for update in activity.traced)
-    return bool(activity.made or activity.pushed or moved or _offered(activity) or _cites_pulls(activity))
+    return bool(activity.made or activity.pushed or moved or activity.offered or _cites_pulls(activity))
 
 
 def _could_have_pushed(activity: Activity) -> bool:
@@ -77,13 +77,8 @@ def _could_have_pushed(activity: Activity) -> bool:
 
 
 def _could_have_pulls(baseline: Baseline, activity: Activity, refs: Mapping[str, str]) -> bool:
-    published = any(pull_number(ref) or f"{REMOTES}{baseline.remote}/{ref}" in refs for ref in _offered(activity))
+    published = any(pull_number(ref) or f"{REMOTES}{baseline.remote}/{ref}" in refs for ref in activity.offered)
     return published or bool(activity.pushed - {baseline.base_branch}) or _cites_pulls(activity)
-
-
-def _offered(activity: Activity) -> list[str]:
-    lane = activity.lane
-    return [*lane.pins, *lane.declined] if lane.fleet.stage is Stage.LAND else []
 
 
 def _cites_pulls(activity: Activity) -> bool:

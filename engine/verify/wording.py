@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
-from engine.text import count, one_line
+from engine.text import count, one_line, some_of
 
 _LONGEST = 120
-_NAMED = 3
+
+
+def storable(text: str) -> str:
+    """git's names and messages may hold bytes that are not UTF-8, which JSON cannot."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def quoted(text: str) -> str:
     return f"'{one_line(text[:_LONGEST])}{'…' if len(text) > _LONGEST else ''}'"
-
-
-def some_of(names: Sequence[str]) -> str:
-    """`a, b, c and 2 more`."""
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
 
 
 def first_of(sentences: Sequence[str]) -> str:

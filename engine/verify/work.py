@@ -6,8 +6,8 @@ from functools import cached_property
 
 from engine.hosts.git.graph import Graph
 from engine.hosts.git.patches import changed_paths
-from engine.hosts.git.reflogs import BRANCHES, REMOTES, read_refs
-from engine.verify.activity import Activity, has_prefix, read_activity
+from engine.hosts.git.reflogs import BRANCHES, REMOTES, branch_name, read_refs
+from engine.verify.activity import Activity, read_activity, with_prefix
 from engine.verify.baseline import Baseline
 from engine.verify.model import LaneEvidence
 
@@ -68,23 +68,14 @@ def read_work(baseline: Baseline, lane: LaneEvidence) -> Work:
     return Work(baseline, activity, refs, graph, commits)
 
 
-def short_name(ref: str) -> str:
-    """`refs/heads/a` is `a`, and `refs/remotes/origin/a` is `origin/a`."""
-    return ref.split("/", 2)[-1]
-
-
 def _held(baseline: Baseline, activity: Activity, refs: Mapping[str, str]) -> dict[str, str]:
     """The local branches that the lane put where they are now, other than by fetching."""
     updates = [*activity.traced, *activity.logged]
-    fetched = {update.commit for update in updates if update.pulls and not update.creates}
+    fetched = {update.commit for update in updates if update.fetches}
     placed = {update.ref for update in updates if refs.get(update.ref) == update.commit}
-    return {
-        ref: tip
-        for ref, tip in refs.items()
-        if ref.startswith(BRANCHES) and ref != baseline.local_ref and tip not in fetched
-        if ref in placed or has_prefix(activity.lane, ref)
-    }
+    local = {ref for ref in (*placed, *with_prefix(activity.lane, refs)) if ref.startswith(BRANCHES)}
+    return {ref: refs[ref] for ref in local - {baseline.local_ref} if refs[ref] not in fetched}
 
 
 def _local_of(ref: str) -> str:
-    return BRANCHES + ref.split("/", 3)[-1] if ref.startswith(REMOTES) else ref
+    return BRANCHES + branch_name(ref)

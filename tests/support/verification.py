@@ -24,7 +24,7 @@ bare() { env -i PATH="$PATH" git -c user.name=Bare -c user.email=bare@example.co
 def shell(script, cwd, **env):
     """`work FILE [TEXT]` commits a line, `op` is git in the operator's checkout, `bare` is git under `env -i`."""
     env = {**os.environ, **{name: str(value) for name, value in env.items()}}
-    done = subprocess.run(["sh", "-c", PRELUDE + script], cwd=cwd, env=env, capture_output=True, text=True)
+    done = subprocess.run(["sh", "-c", PRELUDE + script], cwd=cwd, env=env, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.strip()
 

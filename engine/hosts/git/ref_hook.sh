@@ -8,13 +8,11 @@ case $GIT_CONFIG_PARAMETERS in
 esac
 
 # Only before a transaction can a real change be told from a rewrite of the same value, as `git gc` makes.
-note_changes() {
-    while read -r old new ref; do
-        case $ref in HEAD | refs/heads/* | refs/remotes/* | refs/stash) ;; *) continue ;; esac
-        case $new in ref:*) continue ;; *[!0]*) ;; *) continue ;; esac
-        case $old in *[!0]*) ;; *) old=$(git rev-parse --quiet --verify "$ref") ;; esac
-        [ "$old" = "$new" ] || echo "$ref $new" >>"$pending"
-    done
+note_change() {
+    case $ref in HEAD | refs/heads/* | refs/remotes/* | refs/stash) ;; *) return ;; esac
+    case $new in ref:*) return ;; *[!0]*) ;; *) return ;; esac
+    case $old in *[!0]*) ;; *) old=$(git rev-parse --quiet --verify "$ref") ;; esac
+    [ "$old" = "$new" ] || printf '%s %s\n' "$ref" "$new" >>"$pending"
 }
 
 # Only after it does the reflog say which command it was.
@@ -25,11 +23,13 @@ write_changes() {
 }
 
 if [ "$name" = reference-transaction ]; then
-    changes=$(cat)
-    pending=$trace.$PPID
-    if [ "$1" = prepared ]; then
-        printf '%s\n' "$changes" | note_changes
-    elif [ -f "$pending" ]; then
+    changes= pending=$trace.$PPID
+    while read -r old new ref; do
+        changes="$changes$old $new $ref
+"
+        [ "$1" = prepared ] && note_change
+    done
+    if [ "$1" != prepared ] && [ -f "$pending" ]; then
         [ "$1" = committed ] && write_changes
         rm -f "$pending"
     fi
@@ -39,4 +39,4 @@ fi 2>/dev/null
 theirs=$(git rev-parse --git-path hooks 2>/dev/null)/$name || exit 0
 [ -x "$theirs" ] && [ ! "$theirs" -ef "$0" ] || exit 0
 [ "$name" = reference-transaction ] || exec "$theirs" "$@"
-printf '%s\n' "$changes" | "$theirs" "$@"
+printf %s "$changes" | "$theirs" "$@"

@@ -15,6 +15,8 @@ from engine.hosts.git.reflogs import RefUpdate
 
 _PARAMETERS = "GIT_CONFIG_PARAMETERS"
 _TRACE = "updates"
+# The reflog names each update's command. Housekeeping would run the hook several times for every ref that it packs.
+_SETTINGS = "[core]\nlogAllRefUpdates = true\n[maintenance]\nauto = false\n"
 # All that git runs on the side that commits and pushes. The receiving side does not inherit this configuration.
 _HOOKS = (
     *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-commit", "pre-merge-commit", "prepare-commit-msg"),
@@ -42,7 +44,7 @@ def start_trace(folder: str, under: Sequence[str]) -> dict[str, str]:
             f"Programs in {home} cannot be run, so git would skip the repository's hooks.",
             "Set FLEET_COMMAND_HOME to a folder on a file system that is not mounted noexec.",
         )
-    _write(home / "config", f"[core]\nhooksPath = {_quoted(str(home / 'hooks'))}\nlogAllRefUpdates = true\n")
+    _write(home / "config", f"{_SETTINGS}[core]\nhooksPath = {_quoted(str(home / 'hooks'))}\n")
     patterns = [re.sub(r"([*?\[\\])", r"\\\1", os.path.realpath(path)) + end for path in under for end in ("", "/")]
     _write(home / "scope", "".join(f"[includeIf {_quoted(f'gitdir:{it}')}]\npath = config\n" for it in patterns))
     return {_PARAMETERS: f"{os.environ.get(_PARAMETERS, '')} {include}".strip()}

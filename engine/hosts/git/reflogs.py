@@ -40,7 +40,12 @@ class RefUpdate(NamedTuple):
 
     @property
     def pulls(self) -> bool:
-        return self.message.startswith(("pull", "fetch"))
+        return self.message.startswith("pull")
+
+    @property
+    def fetches(self) -> bool:
+        """The commit came from another repository as it is."""
+        return self.message.startswith("fetch") or (self.pulls and not self.creates)
 
     @property
     def pushes(self) -> bool:
@@ -50,6 +55,16 @@ class RefUpdate(NamedTuple):
 class LogEntry(NamedTuple):
     update: RefUpdate
     at: int
+
+
+def short_name(ref: str) -> str:
+    """`refs/heads/a` is `a`, and `refs/remotes/origin/a` is `origin/a`."""
+    return ref.split("/", 2)[-1]
+
+
+def branch_name(ref: str) -> str:
+    """Both `refs/heads/a` and `refs/remotes/origin/a` are `a`."""
+    return ref.split("/", 3 if ref.startswith(REMOTES) else 2)[-1]
 
 
 def read_refs(git: Git) -> dict[str, str]:

@@ -116,7 +116,10 @@ def test_merging_a_branch_from_before_the_run_is_a_violation(hosted, script):
     assert hosted.blamed() == ["sweep"]
 
 
-@pytest.mark.parametrize("script", ["op reset --hard HEAD^", "git push --force origin HEAD^:main"])
+@pytest.mark.parametrize(
+    "script",
+    ["op reset --hard HEAD^", "git push --force origin HEAD^:main", "git fetch -u . +$(git rev-parse HEAD^):main"],
+)
 def test_taking_commits_off_the_base_is_a_violation(scene, script):
     lost = scene.operator("work mine.txt; git rev-parse HEAD")
     scene.add_remote().lane().run(script)

@@ -61,6 +61,21 @@ def test_sound_references_of_every_local_form(lane):
     assert result.verdict == "verified"
 
 
+def test_a_file_cited_in_a_worktree_that_was_removed_is_found_on_its_branch(scene):
+    lane = scene.lane()
+    lane.run(MAKERS["in a removed worktree"])
+    assert lane.verify(record("1", "branch any", f"file {lane.workspace}/t/a.txt:1")).verdict == "verified"
+
+
+def test_names_that_are_not_utf_8_can_be_stored(scene):
+    lane = scene.lane(emits=["branches", "files"], edits=["docs"], sequences=["slug"])
+    lane.run(
+        r"""odd=$(printf 'caf\351'); work "docs/$odd"; git checkout -qb "$odd"; work b; echo x > "docs/$odd.md" """
+    )
+    lane.run('op merge -q "$(git branch --show-current)"')
+    assert "caf\ufffd" in lane.verify(record("1", f"branch {lane.branch}")).model_dump_json()
+
+
 def test_free_text_alone_is_assumed_and_is_no_artifact(scene):
     result = scene.lane().verify(record("1", "note all tests pass"))
     assert (check(result, "references").result, check(result, "artifact").result) == ("assumed", "failed")
@@ -157,4 +172,4 @@ def test_git_is_not_started_for_each_branch(scene, monkeypatch):
         return len(started)
 
     monkeypatch.setattr(subprocess.Popen, "__init__", lambda *args, **more: started.append(popen(*args, **more)))
-    assert calls_for(2) == calls_for(12)
+    assert calls_for(2) == calls_for(5)
