@@ -22,6 +22,6 @@ def test_bug_fixes_passes_on_the_operators_words_and_reports_the_cost(model, rep
     mind.reply("Mended.")
     report = operator.finish()
     assert git(repo, "show", f"{report['merge_order'][0]['ref']}:a.py") == "print(1)"
-    spent = f"The agent used {3 * (TOKENS_IN + TOKENS_OUT):,} tokens, $"
-    assert spent in row(report, "bug-fixes")["records"][0]["summary"]
+    spent = f"The agent used {3 * (TOKENS_IN + TOKENS_OUT):,} tokens, "
+    assert f"{spent}$" in row(report, "bug-fixes")["records"][0]["summary"]
     assert spent in operator("report", "--markdown").stdout

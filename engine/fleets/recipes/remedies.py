@@ -52,7 +52,7 @@ def _ask_agent(order: Order, findings: list[Finding], env: dict[str, str]) -> Ap
         env=env,
     )
     spent = [f"{reply.tokens:,} tokens"] if reply.tokens else []
-    spent += [f"${reply.cost_usd:.2f}"] if reply.cost_usd else []
+    spent += [f"${reply.cost_usd:.{2 if reply.cost_usd >= 0.01 else 4}f}"] if reply.cost_usd else []
     words = f"The agent said: {reply.text.strip()[-600:]}" if reply.ok else f"The agent failed: {reply.failure}"
     return Applied(words, not reply.ok, ", ".join(spent))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.fleets.recipes.findings import Finding, Queue, grouped
 from engine.fleets.starters.guards import guarded_lines
-from engine.fleets.starters.ruff import NO_PYTHON, diagnose, is_among, project_settings, python_files
+from engine.fleets.starters.ruff import NO_PYTHON, diagnose, is_among, python_files
 from engine.fleets.starters.sources import is_test, read_text
 
 _NOT_BUGS = (
@@ -20,6 +20,8 @@ _PYTHON_2_NAME = re.compile(
 )
 _WAIVED = re.compile(r"#.*\b(nosec|pylint: ?disable|pyflakes)")
 """The author told another linter that the line is meant."""
+_ASSERT_LEFT_OUT = re.compile(r"[=!]=| i[ns] ")
+"""A test's other bare comparisons only exercise an operator."""
 _BARE_NAME = re.compile(r"\s*[\w.]+\s*(#.*)?")
 """Alone on a line, it tests that the name exists or sets off a property."""
 
@@ -38,9 +40,8 @@ def docstrings() -> Queue:
 
 def _report(files: list[str], rules: str, noise: Sequence[str]) -> Queue:
     """`--select` overrides the project's `ignore`, so that is applied here."""
-    settings = project_settings()
-    unwanted = [*noise, *(settings.ignored if settings else ())]
-    found = [each.finding() for each in diagnose(files, f"--select={rules}") if not is_among(each.code or "", unwanted)]
+    reported = diagnose(files, f"--select={rules}")
+    found = [each.finding() for each in reported if not is_among(each.code or "", [*noise, *each.settings.ignored])]
     by_file = grouped(found, lambda finding: finding.path or "")
     kept = [finding for path, in_file in by_file.items() for finding in _not_meant(path, in_file)]
     return Queue(kept, "" if files else NO_PYTHON)
@@ -56,6 +57,7 @@ def _not_meant(path: str, findings: list[Finding]) -> Iterator[Finding]:
         if not (
             _WAIVED.search(line)
             or (finding.rule in _USUAL_IN_TESTS and is_test(path))
+            or (finding.rule == "B015" and is_test(path) and not _ASSERT_LEFT_OUT.search(line))
             or (finding.rule in _DONE_TO_RAISE and _BARE_NAME.fullmatch(line))
             or (may_be_guarded and finding.line in guarded_lines(source))
         ):

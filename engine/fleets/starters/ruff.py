@@ -5,10 +5,10 @@ import shutil
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from pydantic import BaseModel
 
-from engine.errors import UserError
 from engine.fleets.recipes.findings import Finding
 from engine.fleets.recipes.queue import ROOT
 from engine.fleets.starters.sources import our_tool, own_files, read_text, run_on
@@ -41,14 +41,22 @@ class Diagnostic(BaseModel):
     def safely_fixable(self) -> bool:
         return self.fix is not None and self.fix.applicability == "safe"
 
+    @property
+    def path(self) -> str:
+        return self.filename.removeprefix(f"{os.getcwd()}/")
+
+    @property
+    def settings(self) -> "Settings":
+        return settings_of(self.path) or Settings((), ())
+
     def finding(self) -> Finding:
         where = self.location
-        return Finding(self.message, os.path.relpath(self.filename), where.row, where.column, self.code, self.url)
+        return Finding(self.message, self.path, where.row, where.column, self.code, self.url)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What the project's top-level settings say of rules, as prefixes of their codes."""
+    """What a project's settings say of rules, as prefixes of their codes."""
 
     selected: tuple[str, ...]
     ignored: tuple[str, ...]
@@ -58,19 +66,26 @@ def python_files() -> list[str]:
     return own_files(lambda path: path.endswith(".py"))
 
 
-def project_settings() -> Settings | None:
-    """None if the project has no ruff settings."""
-    for name in filter(os.path.isfile, (".ruff.toml", "ruff.toml", "pyproject.toml")):
+def settings_of(path: str) -> Settings | None:
+    """The project's settings nearest to a file, if it has any."""
+    return _settings_in(os.getcwd(), os.path.dirname(path))
+
+
+@cache
+def _settings_in(root: str, folder: str) -> Settings | None:
+    for name in (".ruff.toml", "ruff.toml", "pyproject.toml"):
+        if not os.path.isfile(file := os.path.join(root, folder, name)):
+            continue
         try:
-            document = tomllib.loads(read_text(name))
-        except tomllib.TOMLDecodeError as error:
-            raise UserError(f"{name} is not valid TOML: {error}.") from error
+            document = tomllib.loads(read_text(file))
+        except tomllib.TOMLDecodeError:  # a template, most likely; if ruff needs it, ruff says so
+            document = {}
         table = document.get("tool", {}).get("ruff") if name == "pyproject.toml" else document
         if table is not None:
             lint = table | table.get("lint", {})
             selected, ignored = ((*lint.get(key, ()), *lint.get(f"extend-{key}", ())) for key in ("select", "ignore"))
             return Settings(selected, ignored)
-    return None
+    return _settings_in(root, os.path.dirname(folder)) if folder.strip("/") else None
 
 
 def is_among(code: str, prefixes: Sequence[str]) -> bool:
@@ -81,22 +96,24 @@ def is_among(code: str, prefixes: Sequence[str]) -> bool:
     )
 
 
-def diagnose(files: Sequence[str], *options: str) -> Iterator[Diagnostic]:
+def diagnose(files: Sequence[str], *options: str, unconfigured: Sequence[str] = ()) -> Iterator[Diagnostic]:
     """What ruff finds. A file that it cannot parse is most likely a template, and says nothing."""
-    argv = [*_command(), "--no-fix", "--no-fix-only", "--output-format=json-lines", *options]
-    for line in run_on(argv, files):
+    for line in _run(files, ["--no-fix", "--no-fix-only", "--output-format=json-lines", *options], unconfigured):
         diagnostic = Diagnostic.model_validate_json(line)
         if diagnostic.code not in (None, "invalid-syntax", "E999", "E902"):
             yield diagnostic
 
 
-def apply_fixes(files: Sequence[str], *options: str) -> None:
-    for line in run_on([*_command(), "--fix-only", *options], files):
+def apply_fixes(files: Sequence[str], *options: str, unconfigured: Sequence[str] = ()) -> None:
+    for line in _run(files, ["--fix-only", *options], unconfigured):
         print(line)
 
 
-def _command() -> list[str]:
-    isolation = [] if project_settings() else ["--isolated", f"--target-version={_NEWEST_PYTHON}"]
+def _run(files: Sequence[str], options: Sequence[str], unconfigured: Sequence[str]) -> Iterator[str]:
+    """Files that no settings cover get the `unconfigured` options, and none of the user's personal settings."""
     checkout = os.environ.get(ROOT, ".")
     folders = os.pathsep.join(os.path.abspath(os.path.join(checkout, name, "bin")) for name in (".venv", "venv"))
-    return [shutil.which("ruff", path=folders) or our_tool("ruff"), *_ALWAYS, *isolation]
+    argv = [shutil.which("ruff", path=folders) or our_tool("ruff"), *_ALWAYS, *options]
+    yield from run_on(argv, [file for file in files if settings_of(file)])
+    isolated = [*argv, "--isolated", f"--target-version={_NEWEST_PYTHON}", *unconfigured]
+    yield from run_on(isolated, [file for file in files if not settings_of(file)])

@@ -40,16 +40,23 @@ def test_only_the_projects_own_files_are_read(repo):
         ("", {"F401", "F541", "E713"}),
         ("[tool.ruff.lint]\nselect = ['F', 'I']\nignore = ['F541']", {"F401", "I001"}),
         ("[tool.ruff.lint]\nselect = ['F']\nunfixable = ['F401']", {"F541"}),
-        ("[tool.ruff]\nline-length = 99", {"F401", "F541"}),
+        ("[tool.ruff]\nline-length = 99\nlint.ignore = ['E713']", {"F401", "F541"}),
     ],
 )
 def test_lint_follows_the_projects_settings(repo, settings, rules):
     commit(repo, {"pyproject.toml": settings, "a.py": "import sys\nimport os\nprint(f'a', not 1 in sys.argv)\n"})
     found = lint.queue().findings
-    assert {finding.rule for finding in found} - ({"E713"} if "line" in settings else set()) == rules
+    assert {finding.rule for finding in found} == rules
     lint.fix(found)
     assert not lint.queue().findings
     assert ("import os" in (repo / "a.py").read_text()) == ("F401" not in rules)
+
+
+def test_a_folder_with_settings_of_its_own_keeps_them(repo):
+    code = "import os\ndef f(a=[]): ...\n"
+    settings = "[tool.ruff.lint]\nignore = ['F401', 'B006']"
+    commit(repo, {"a.py": code, "server/pyproject.toml": settings, "server/src/a.py": code})
+    assert places(lint.queue()) + places(defects.bugs()) == [("a.py:1", "F401"), ("a.py:2", "B006")]
 
 
 def test_lint_prefers_the_projects_own_ruff(repo):
@@ -84,7 +91,7 @@ def test_an_import_that_may_be_needed_is_never_removed(repo, files, filed):
 
 def test_bugs_and_security_leave_out_the_noise(repo):
     code = "import os\ndef f(a=[]):\n    assert a\n    eval(a)\n    eval(a)  # nosec\n    return missing\n"
-    meant = "import pytest\nwith pytest.raises(TypeError):\n    pytest < 1\npytest == 1\n"
+    meant = "import pytest\nwith pytest.raises(TypeError):\n    pytest == 1\npytest == 1\npytest < 1\n"
     commit(repo, {"a.py": code, "tests/test_a.py": code, "tests/test_b.py": meant, "template.py": "{{ x }} = %\n"})
     assert places(defects.security()) == [("a.py:4", "S307")]
     assert places(defects.bugs()) == [
