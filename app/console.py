@@ -23,6 +23,7 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from app import themes
+from app.errands import Errands
 from app.farewell import farewell
 from app.screens.base import RunScreen
 from app.screens.select import SelectScreen
@@ -30,6 +31,7 @@ from engine.conduct.options import RunOptions
 from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from engine.store.database import Store
+from engine.text import visible
 from widgets import look
 from widgets.keys import offers
 
@@ -41,6 +43,7 @@ T = TypeVar("T")
 
 _STYLES = Path(__file__).parent.parent / "styles"
 _LONGEST_NOTIFICATION = 600
+_PATIENCE_AT_EXIT_S = 10.0
 _SCREENS = {
     "select": "select:SelectScreen",
     "confirm": "authorize:AuthorizeScreen",
@@ -81,33 +84,43 @@ class Console(App[UserError], inherit_bindings=False):
         self.options = options
         self.view: RunView | None = None
         self.animation_level = "none"
-        self._first_run = run
+        self.run_number = run
+        self.errands = Errands(lambda work: self.post_message(Call(work)))
+        self._followed: int | None = None
         self._leave = threading.Event()
         self._phase_screen: RunScreen = SelectScreen()
-        self.register_theme(themes.DARK)
-        self.register_theme(themes.LIGHT)
+        self.ansi_theme_dark, self.ansi_theme_light = map(themes.lane_palette, (themes.DARK, themes.LIGHT))
+        for theme in (themes.DARK, themes.LIGHT):
+            self.register_theme(theme if self.console.color_system == "truecolor" else themes.in_256_colours(theme))
         remembered = themes.remembered_theme()
         self.theme = remembered if remembered in self.available_themes else themes.DARK.name
 
     async def on_mount(self) -> None:
         await self.push_screen(self._phase_screen)
         self.theme_changed_signal.subscribe(self, lambda theme: themes.remember_theme(theme.name))
-        self.call_after_refresh(self.follow, self._first_run)
+        self.call_after_refresh(self.follow, self.run_number)
 
     def on_unmount(self) -> None:
         self._leave.set()
 
     def follow(self, run: int | None) -> None:
         """Follow `run`, or a new one."""
-        self.in_background(partial(self._follow, run), refused=self._could_not_follow)
+        if run is None:
+            self.in_background(self._start_run, self.follow, self._could_not_follow)
+        elif run != self._followed:
+            self._followed = run
+            self.errands.run(partial(self._follow, run), None, self._could_not_follow, endless=True)
 
-    def _follow(self, run: int | None) -> None:
-        from app.follower import Follower
+    def _start_run(self) -> int:
         from engine.conduct.start import start_run
 
-        if run is None:
-            with Store() as store:
-                run = start_run(store, self.repository, self.options)
+        with Store() as store:
+            self.run_number = start_run(store, self.repository, self.options)
+        return self.run_number
+
+    def _follow(self, run: int) -> None:
+        from app.follower import Follower
+
         Follower(run, self._deliver).follow(self._leave)
 
     def _could_not_follow(self, error: UserError) -> None:
@@ -131,8 +144,9 @@ class Console(App[UserError], inherit_bindings=False):
         self.follow_phase()
 
     def follow_phase(self) -> None:
-        """Bring up the phase's screen, but never from under what the operator has opened."""
-        if self.view and self.screen is self._phase_screen and not self._suits(self._phase_screen, self.view):
+        """Bring up the phase's screen, but never from under what the operator has opened or is typing into."""
+        free = self.screen is self._phase_screen and not self.screen.has_class("-typing")
+        if self.view and free and not self._suits(self._phase_screen, self.view):
             self._phase_screen = _screen_for(self.view)()
             self.switch_screen(self._phase_screen)
 
@@ -145,20 +159,8 @@ class Console(App[UserError], inherit_bindings=False):
         then: Callable[[T], object] | None = None,
         refused: Callable[[UserError], object] | None = None,
     ) -> None:
-        """Do `work` in a thread that quitting does not wait for. `then` and `refused` are called in the UI's."""
-
-        def attempt() -> None:
-            try:
-                result = work()
-            except UserError as error:
-                self.post_message(Call(partial(refused or self.refuse, error)))
-            except Exception as bug:
-                self.post_message(Call(partial(_raise, bug)))
-            else:
-                if then:
-                    self.post_message(Call(partial(then, result)))
-
-        threading.Thread(target=attempt, daemon=True).start()
+        """Do `work` in a thread. `then` and `refused` are called in the UI's; by default a refusal is shown."""
+        self.errands.run(work, then, refused or self.refuse)
 
     def on_call(self, message: Call) -> None:
         message.work()
@@ -172,7 +174,7 @@ class Console(App[UserError], inherit_bindings=False):
 
     def _fatal_error(self) -> None:
         """Textual's own report prints every local variable, and one may hold the environment."""
-        self.panic(Text(look.printable(traceback.format_exc())))
+        self.panic(Text(visible(traceback.format_exc())))
 
     def refuse(self, error: UserError) -> None:
         self.notify(str(error), severity="error", timeout=10)
@@ -187,7 +189,7 @@ class Console(App[UserError], inherit_bindings=False):
         markup: bool = False,
     ) -> None:
         """Notifications quote outside text, so none is ever markup, whatever `markup` says."""
-        shown = look.printable(message[:_LONGEST_NOTIFICATION]) + "…" * (len(message) > _LONGEST_NOTIFICATION)
+        shown = visible(message[:_LONGEST_NOTIFICATION]) + "…" * (len(message) > _LONGEST_NOTIFICATION)
         super().notify(shown, title=look.line(title, width=60).plain, severity=severity, timeout=timeout, markup=False)
 
     def get_key_display(self, binding: Binding) -> str:
@@ -218,10 +220,6 @@ def _screen_for(view: "RunView") -> type[RunScreen]:
     return screen
 
 
-def _raise(bug: Exception) -> None:
-    raise bug
-
-
 def open_console(repository: Repository, run: int | None, options: RunOptions) -> None:
     """Show `run`, or start one, until the operator quits; then say how things stand."""
     console = Console(repository, run, options)
@@ -229,4 +227,5 @@ def open_console(repository: Repository, run: int | None, options: RunOptions) -
         raise error
     if console.return_code:
         raise UserError("The console failed; the run is not affected.", "`fleet-command` opens it again.")
-    print(look.printable(farewell(repository, console.view)))
+    console.errands.finish(_PATIENCE_AT_EXIT_S)
+    print(visible(farewell(repository, console.run_number)))

@@ -9,22 +9,30 @@ from typing import TYPE_CHECKING
 from engine.environment import executable
 from engine.errors import UserError
 from engine.hosts.git.repository import Repository
+from engine.store.database import Store
 from widgets.notices import conductor_is_dead
 
 if TYPE_CHECKING:
     from engine.conduct.view import RunView
 
 
-def farewell(repository: Repository, view: "RunView | None") -> str:
-    """How the run stands and how to come back. Raises UserError for a run that an error ended."""
+def farewell(repository: Repository, run: int | None) -> str:
+    """How the run stands now, and how to come back. Raises UserError for a run that an error ended."""
+    from engine.conduct.runs import load_view
+
+    if run is None:
+        return "No run was started."
+    with Store() as store:
+        return standing(repository, load_view(store, run))
+
+
+def standing(repository: Repository, view: "RunView") -> str:
     command = _command(repository)
-    if view is None:
-        return f"See whether a run has started with:\n  {command} status"
     if conductor_is_dead(view):
         return f"Run {view.run} has no conductor. Resume it with:\n  {command} resume"
     if view.phase != "done":
-        standing = {"confirm": "awaits your authorization", "halted": "is halted"}.get(view.phase, "goes on")
-        return f"Run {view.run} {standing}. Come back to it with:\n  {command}"
+        state = {"confirm": "awaits your authorization", "halted": "is halted"}.get(view.phase, "goes on")
+        return f"Run {view.run} {state}. Come back to it with:\n  {command}"
     if view.has_report:
         return f"Run {view.run} has ended. Print its report with:\n  {command} report {view.run}"
     if view.error:

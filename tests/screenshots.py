@@ -2,13 +2,13 @@
 
 import os
 import re
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from tests.support import tour
-from tests.support.program import fleet_command, wait_until
+from tests.support.isolation import isolated
+from tests.support.program import wait_until
 from tests.support.terminal import Terminal
 
 PICTURES = Path(__file__).parent.parent / "docs" / "screenshots"
@@ -47,15 +47,10 @@ def photograph(terminal, scratch):
 
 def main():
     PICTURES.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="fc", ignore_cleanup_errors=True) as folder:
-        program, sample = Path(sys.executable).with_name("fleet-command"), Path(folder, "pantry")
-        os.environ.pop("NO_COLOR", None)
-        os.environ.update(FLEET_COMMAND=str(program), FLEET_COMMAND_HOME=f"{folder}/state", TMUX_TMPDIR=folder)
-        with Terminal(program, "demo", "--path", sample, size=SIZE) as terminal:
-            try:
-                photograph(terminal, Path(folder))
-            finally:
-                fleet_command("stop", "--now", cwd=sample, code=None)
+    with tempfile.TemporaryDirectory(prefix="fc", ignore_cleanup_errors=True) as folder, isolated(Path(folder)):
+        sample = Path(folder, "pantry")
+        with Terminal(os.environ["FLEET_COMMAND"], "demo", "--path", sample, size=SIZE) as terminal:
+            photograph(terminal, Path(folder))
     print(*sorted(PICTURES.glob("*.svg")), sep="\n")
 
 

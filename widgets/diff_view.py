@@ -11,6 +11,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from engine.text import visible
 from widgets import look
 
 _HUNK = re.compile(r"@@+ -(\d+)\S* .*?\+(\d+)")
@@ -54,7 +55,7 @@ def parse_diff(patch: str) -> Diff:
     diff = Diff()
     old = new = 0
     in_hunk = False
-    for line in look.printable(patch).removesuffix("\n").split("\n") if patch else ():
+    for line in visible(patch).removesuffix("\n").split("\n") if patch else ():
         kind, number = line[:1], None
         if named := _FILE.match(line):
             diff.files.append(ChangedFile(named[1], len(diff.lines)))

@@ -13,6 +13,7 @@ from widgets.contention_map import describe
 from widgets.table import Column, Table
 
 _COLUMNS = [Column("  Fleet", 26), Column("Queue", right=True), Column("In this run", rigid=True), Column("", 0)]
+_REASONS = {Reason.CAP: "shed: cap", Reason.DEFERRAL: "shed: deferral", Reason.CI_TRUST: "out: red CI"}
 
 
 class Standing(NamedTuple):
@@ -64,7 +65,7 @@ def _cells(standing: Standing) -> list[Content]:
 def _place(fleet: Fleet, place: PlannedLane | Exclusion) -> tuple[str, str]:
     """In short, and a remark."""
     if isinstance(place, Exclusion):
-        return place.reason.replace("-", " "), place.detail
+        return _REASONS.get(place.reason, place.reason.replace("-", " ")), place.detail
     return f"wave {place.wave} ×{place.concurrency}", "if there is work by then" if place.reprobe else fleet.description
 
 

@@ -17,6 +17,7 @@ class KeyBar(Widget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.auto_links = False
         self._keys_by_cell: list[str] = []
 
     def on_mount(self) -> None:

@@ -24,7 +24,7 @@ ACTIVE = "$text-primary"
 KEY = "bold $text-primary"
 MUTED = "$foreground 65%"
 FAINT = "$foreground 40%"
-MOVED = "bold $text-warning on $warning 18%"
+MOVED = "bold $text-warning"
 
 _LONGEST_LINE = 1000
 
@@ -55,7 +55,8 @@ _MARKS = {
         ("◆", WARN, "at-gate"),
         ("◔", MUTED, "waiting"),
         ("●", ACTIVE, "working"),
-        ("‖", WARN, "parked blocked"),
+        ("‖", WARN, "parked"),
+        ("×", WARN, "blocked"),
         ("■", MUTED, "finished"),
         ("✓", GOOD, "verified passed done complete"),
         ("✗", BAD, "dead rejected failed violation"),
@@ -81,19 +82,14 @@ def lane_mark(lane: "LaneView") -> Mark:
     return NEEDS_YOU if lane.needs_you and lane.state not in ("at-gate", "parked") else mark(lane.state)
 
 
-def printable(outside: str) -> str:
-    """`outside` with control characters, and bytes that were not UTF-8, shown instead of obeyed."""
-    return visible(outside).encode(errors="backslashreplace").decode()
-
-
 def text(outside: str, style: str = "") -> Content:
     """Any text, whole and as written."""
-    return Content.styled(printable(outside).expandtabs(4), style)
+    return Content.styled(visible(outside).expandtabs(4), style)
 
 
 def line(outside: str, style: str = "", width: int = _LONGEST_LINE) -> Content:
     """Any text as one line of at most `width` cells, for a cell, a title or an option."""
-    return fit(Content.styled(printable(one_line(outside[: 2 * _LONGEST_LINE])), style), width)
+    return fit(Content.styled(one_line(outside[: 2 * _LONGEST_LINE]), style), width)
 
 
 def gist(outside: str, style: str = "") -> Content:

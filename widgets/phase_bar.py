@@ -29,6 +29,7 @@ class PhaseBar(Widget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.auto_links = False
         self._place: list[Content] = []
         self._step = "select"
         self._word = ""

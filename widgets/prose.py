@@ -13,6 +13,7 @@ _LEAD = re.compile(r" {0,12}(?:[^\w\s] )?")
 class Prose(Widget):
     def __init__(self, content: Content | None = None) -> None:
         super().__init__()
+        self.auto_links = False
         self._content = content or Content()
         self._wrapped: dict[int, list[Content]] = {}
 

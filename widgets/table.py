@@ -64,6 +64,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
         classes: str | None = None,
     ) -> None:
         super().__init__(id=id, classes=classes)
+        self.auto_links = False
         self.items: Sequence[T] = ()
         self.cursor = 0
         self.empty = empty

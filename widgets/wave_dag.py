@@ -29,6 +29,7 @@ class WaveDag(Widget):
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id, classes="panel padded")
+        self.auto_links = False
         self.border_title = "Waves"
         self._plan: Plan | None = None
         self._layout = Layout(None, None, [], False)
@@ -96,7 +97,13 @@ class WaveDag(Widget):
         depth = Content.styled(f" {'?' if lane.depth is None else lane.depth}", look.MUTED)
         room = widest - lead.cell_length - 1
         words = name + depth if name.cell_length + depth.cell_length <= room else look.fit(name, room)
-        style = "bold on $primary 30%" if lane.fleet == self._pointed else look.MOVED if moved else _BOX
+        style = (
+            "bold on $block-cursor-blurred-background"
+            if lane.fleet == self._pointed
+            else f"{look.MOVED} {_BOX}"
+            if moved
+            else _BOX
+        )
         return Content.assemble(lead, words, " ").stylize_before(style)
 
     def _heading(self, plan: Plan, wave: int, room: int) -> Content:

@@ -4,7 +4,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Static
 
 from app.draft import Draft
 from app.screens.base import RunScreen
@@ -55,7 +54,7 @@ class AuthorizeScreen(RunScreen):
         super().__init__()
         self._dag, self._fleets = WaveDag(), FleetTable()
         self._contention, self._forks = ContentionMap(), ForkList()
-        self._queue, self._remarks = Prose(), Static(id="remarks")
+        self._queue, self._remarks = Prose(), Prose()
         self._drafted = False
         self._said = Content()
 
@@ -101,22 +100,22 @@ class AuthorizeScreen(RunScreen):
         if not self._drafted:
             return
         self._said = said or self._said
+        width, over_cap = self.size.width - 2, self.draft.plan.over_cap
         warnings = self._warnings()
         shown = warnings[: _WARNINGS_WHEN_TALL if self.has_class("-tall") else _WARNINGS_WHEN_SHORT]
         if more := len(warnings) - len(shown):
             tail = Content.assemble("  ", ("w", look.KEY), (f" {more} more", look.MUTED))
-            shown[-1] = look.fit(shown[-1], self.size.width - 2 - tail.cell_length) + tail
+            shown[-1] = look.fit(shown[-1], width - tail.cell_length) + tail
         advice = Content.assemble(("Press ", look.MUTED), ("a", look.KEY), (" to authorize this plan.", look.MUTED))
-        self._remarks.update(Content("\n").join([*shown, self._said or advice]))
+        lines = [look.fit(line, width) for line in (*shown, self._said or advice)]
+        if over_cap:
+            lines = [look.line(f"✗ Over the cap: {over_cap}", f"bold {look.BAD}", 3 * width)]
+        self._remarks.update(Content("\n").join(lines))
 
     def _warnings(self) -> list[Content]:
-        setup, plan = self.current_view.setup, self.draft.plan
-        refusals = [f"✗ Over the cap: {plan.over_cap}"] if plan.over_cap else []
+        setup = self.current_view.setup
         behind = [f"{setup.base_branch} is {count(setup.behind, 'commit')} behind its remote."] if setup.behind else []
-        return [
-            *(look.line(words, f"bold {look.BAD}") for words in refusals),
-            *(Content.assemble(("! ", look.WARN), look.line(words)) for words in [*behind, *plan.warnings]),
-        ]
+        return [Content.assemble(("! ", look.WARN), look.line(words)) for words in (*behind, *self.draft.plan.warnings)]
 
     def on_table_highlighted(self) -> None:
         if standing := self._fleets.current:

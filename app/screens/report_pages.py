@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from app.screens.base import console_of
-from app.screens.dialogs import Ask, Confirm, Reader
+from app.screens.dialogs import Ask, Reader
 from app.screens.diff import DiffScreen, PatchScreen
 from engine.hosts.git.diffs import diff_since_fork
 from engine.lane.documents import Mergeable
@@ -46,7 +46,7 @@ class ListPage(Page, Generic[T]):
     ) -> None:
         super().__init__(title, len(items))
         self.items = items
-        self._new_table = lambda: Table[T](columns, cells, id, empty=empty, classes="panel")
+        self._new_table = partial(Table[T], columns, cells, id, empty=empty, classes="panel")
         self.table = self._new_table()
         self._words = Prose()
         self._detail = VerticalScroll(self._words, classes="panel padded detail")
@@ -127,7 +127,7 @@ class LanesPage(ListPage[LaneRow]):
 class FilingsPage(ListPage[FilingRow]):
     BINDINGS = [
         Binding("slash", "filter", "filter", tooltip="Show only the filings that hold a text"),
-        Binding("x", "dismiss", "dismiss", tooltip="Never show this filing again"),
+        Binding("x", "dismiss", "dismiss", tooltip="Keep this filing out of later runs, or let it back in"),
     ]
 
     def __init__(self, report: Report, dismissed: set[str]) -> None:
@@ -153,19 +153,18 @@ class FilingsPage(ListPage[FilingRow]):
 
     def action_dismiss(self) -> None:
         console, filing = console_of(self), self.table.items[self.table.cursor]
+        undo = filing.id in self._dismissed
 
-        def dismiss() -> None:
+        def record() -> None:
             with Store() as store:
-                history.dismiss(store, console.repository.common_dir, filing.id)
+                history.dismiss(store, console.repository.common_dir, filing.id, undo=undo)
 
-        def dismissed(_: None) -> None:
-            self._dismissed.add(filing.id)
+        def recorded(_: None) -> None:
+            (self._dismissed.discard if undo else self._dismissed.add)(filing.id)
             self.table.show(self.table.items)
+            self.notify("Later runs will report it again." if undo else "Later runs will not report it. x undoes this.")
 
-        question = Confirm(
-            f"{filing.title}\n\nLater runs will not report it.", title="Dismiss this filing?", yes="dismiss"
-        )
-        console.push_screen(question, lambda yes: console.in_background(dismiss, dismissed) if yes else None)
+        console.in_background(record, recorded)
 
 
 class MergesPage(ListPage[Mergeable]):

@@ -101,6 +101,17 @@ def test_a_killed_conductor_shows_and_one_key_resumes_it_and_a_dry_run_says_wher
         assert terminal.wait_for_exit()[0] == 0
 
 
+def test_what_was_said_just_before_quitting_is_not_lost(repo):
+    operator = configure(repo, {"one": shell_fleet()})
+    with console(cwd=repo) as terminal:
+        terminal.wait_for("a authorize")
+        terminal.press("a")
+        terminal.wait_for("Authorize this plan")
+        terminal.press("y", "q")
+        assert "Run 1 goes on" in terminal.wait_for_exit()[1]
+    assert operator.status()["phase"] == "dispatch"
+
+
 def test_the_first_frame_waits_for_no_heavy_package():
     look = "import sys, app.console; print(*{'pydantic', 'networkx', 'git', 'libtmux'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", look], capture_output=True, text=True, check=True).stdout == "\n"

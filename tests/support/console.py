@@ -66,7 +66,7 @@ def screen_text(app):
     return "".join(strip.text.rstrip() + "\n" for strip in app.screen._compositor.render_strips())
 
 
-async def until(pilot, look_for, timeout=60):
+async def until(pilot, look_for, timeout=30):
     """Wait until a text is on the screen, or a function gives something truthy."""
     deadline = time.monotonic() + timeout
     while not (look_for() if callable(look_for) else look_for in screen_text(pilot.app)):

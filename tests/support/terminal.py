@@ -30,7 +30,9 @@ class Terminal:
         configuration = Path(f"{self.socket}.conf")
         configuration.write_text(CONFIGURATION)
         settings = [f"{name}={value}" for name, value in {"COLORTERM": "truecolor", **(env or {})}.items()]
-        command = shlex.join(["env", "-u", "TMUX", "-u", "TMUX_PANE", *settings, *map(str, argv)])
+        command = shlex.join(
+            ["env", *(f"-u{name}" for name in ("TMUX", "TMUX_PANE", "COLUMNS", "LINES")), *settings, *map(str, argv)]
+        )
         script = f'{command}; echo "{ENDED} $?]"; exec cat'
         where = ["-x", size[0], "-y", size[1], "-c", cwd or os.getcwd()]
         self.tmux("-f", configuration, "new-session", "-d", *where, "sh", "-c", script)
