@@ -44,4 +44,11 @@ def probe_skill(
         env=env,
         readable=[os.path.dirname(skill.path)],
     )
-    return Finished(0, json.dumps(ran.structured), "") if ran.ok else Finished(1, "", "", ran.failure)
+    if not ran.ok:
+        return Finished(1, "", "", ran.failure)
+    # Only the schema's keys: an agent has no say in whether its skill is missing.
+    said = ran.structured if isinstance(ran.structured, dict) else {}
+    queue = {key: said[key] for key in ("depth", "items", "unavailable") if key in said}
+    found = "no depth" if queue.get("depth") is None else f"a depth of {queue['depth']}"
+    note = f"its agent reported {found}" + (f" ({ran.spent()})" if ran.spent() else "")
+    return Finished(0, json.dumps({**queue, "note": note}), "")

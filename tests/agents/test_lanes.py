@@ -26,7 +26,9 @@ def test_a_lane_goes_from_its_probe_to_verified(store, model, host, repo, tmp_pa
         assert "Hunt for heffalumps" in probe.call(probe.request.read(skill))
         probe.answer({"depth": 2, "items": [{"id": "a", "title": "A", "paths": ["a.txt"]}], "unavailable": []})
         selecting.result()
-    assert run.status()["probes"]["hunt"]["depth"] == 2
+    found = run.status()["probes"]["hunt"]
+    assert (found["depth"], found["items"][0]["paths"]) == (2, ["a.txt"])
+    assert "220 tokens" in found["detail"]
     run("authorize")
 
     lane = Lane(store, run, "hunt", mind)

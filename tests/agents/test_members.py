@@ -1,6 +1,8 @@
 """A crew's members on the real CLIs."""
 
+import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,8 @@ from engine.crew.inspection import capture
 from engine.errors import UserError
 from tests.agents.support.crew import Agent, ours, until
 from tests.agents.support.model import Refusal
-from tests.support.repos import git, make_repo
+from tests.support.program import fleet_command
+from tests.support.repos import git, make_repo, write
 from tests.support.runs import query
 
 pytestmark = pytest.mark.agents
@@ -102,7 +105,8 @@ def test_a_crashed_member_resumes_its_conversation(crew, host, monkeypatch):
     agent = crew.ready(host)
     agent.mind.reply("The word is heliotrope.")
     agent.until_state("idle")
-    until(lambda: any(b"heliotrope" in it.read_bytes() for it in Path.home().rglob("*") if it.is_file()), "a record")
+    saved = ["grep", "-rqs", "--devices=skip", "heliotrope", Path.home()]
+    until(lambda: subprocess.run(saved).returncode == 0, "the host to save its conversation")
     agent.crash()
     agent.until_state("dead")
 
@@ -144,9 +148,32 @@ def test_a_trust_dialog_shows_as_starting_and_gets_no_keys(crew, host, tmp_path)
         ("opencode", {"model": "scripted/other"}, lambda body: (body["model"], None)),
     ],
 )
-def test_model_and_effort_are_checked_and_then_reach_the_model(crew, host, settings, sent):
+def test_model_effort_and_installed_roles_reach_the_model(crew, host, settings, sent):
     with pytest.raises(UserError, match="effort"):
         crew.create(host, **{**settings, "effort": "lwo"})
-    model, effort = sent(crew.ready(host, **settings).mind.request.body)
+    fleet_command("skills", "install", f"--host={host}")
+    body = crew.ready(host, **settings).mind.request.body
+    assert "fleet-command-director" in json.dumps(body)
+    model, effort = sent(body)
     assert settings["model"].split("/")[-1] in model
     assert effort == settings.get("effort")
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "rules"),
+    [
+        ("claude", ".claude/settings.json", {"permissions": {"deny": ["Bash(touch *)"]}}),
+        ("opencode", ".config/opencode/config.json", {"permission": {"bash": "deny"}}),
+    ],
+)
+def test_the_users_own_rules_still_hold(crew, host, repo, file, rules):
+    write(Path.home(), {file: json.dumps(rules)})
+    agent = crew.ready(host)
+    agent.mind.run("touch denied")
+    assert not (repo / "denied").exists()
+    assert json.loads((Path.home() / file).read_text()).items() >= rules.items()
+
+
+@pytest.mark.parametrize("host", ["claude", "opencode"])
+def test_our_calls_that_run_other_commands_are_not_allowed(crew, host):
+    assert "lane slot" in crew.ready(host, lane=True).ask_permission(ours("lane slot -- true")).detail

@@ -28,6 +28,12 @@ class Headless(NamedTuple):
     failure: str | None = None
     """Safe to store."""
 
+    def spent(self) -> str:
+        """`1,200 tokens, $0.02`, as far as the host reported them."""
+        spent = [f"{self.tokens:,} tokens"] if self.tokens else []
+        spent += [f"${self.cost_usd:.{2 if self.cost_usd >= 0.01 else 4}f}"] if self.cost_usd else []
+        return ", ".join(spent)
+
 
 def run_headless(
     backend: str,

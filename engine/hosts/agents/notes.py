@@ -34,8 +34,10 @@ class Notes:
         """The newest message that a turn was continued for."""
         self.slots: dict[str, str | None] = {}
         """The subagent in each slot that was asked for; None until its launch has succeeded."""
+        self.launched: list[str] = []
+        """Every subagent that has held a slot."""
         self.ended: list[str] = []
-        """Subagents that ended before their launch was reported."""
+        """Those not at work. One may end before its launch is reported."""
 
     def reading(self) -> Reading:
         if detail := next(iter(self.dialogs.values()), self.failure):

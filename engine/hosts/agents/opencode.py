@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from engine.errors import BAD_USAGE, UserError
-from engine.hosts.agents.agent import Agent, Job, Said, allowed_calls, begin, flag, session_to_resume
+from engine.hosts.agents.agent import Agent, Job, Said, allowed_calls, begin, flag, session_to_resume, write_private
 from engine.hosts.agents.backend import Launch, LaunchRequest
 from engine.hosts.process import run_captured
 
@@ -40,7 +40,8 @@ class OpenCode(Agent):
             commands={f"{call} *": "allow" for call in allowed_calls(request)},
             unlisted="ask",
             folders=_patterns((request.folder, *request.readable, *request.writable)),
-            resumed=session and {"session": session, "prompt": prompt},  # --prompt is ignored beside --session
+            # --prompt is ignored beside --session, so the plugin sends it.
+            resumed=session and {"session": session, "prompt": write_private(request.folder, "resumed.md", prompt)},
         )
         return Launch(argv if session else [*argv, f"--prompt={prompt}"], env)
 

@@ -1,5 +1,6 @@
 // Gives OpenCode what the other hosts have built in: rules for one launch, and hooks in Claude Code's shape.
 import { execFile } from "node:child_process"
+import { readFileSync } from "node:fs"
 
 const SETTINGS = "FLEET_COMMAND_OPENCODE"
 const EVENTS = { busy: "Busy", idle: "Idle", retry: "StopFailure" }
@@ -17,7 +18,7 @@ export const FleetCommand = async ({ client }) => {
 }
 
 // Merging configuration files would replace a user's `"bash": "deny"` with our table. The last matching rule wins.
-function addRules(config, { commands, unlisted, folders }) {
+function addRules(config, { hooked, commands, unlisted, folders }) {
   const table = (rules) => (typeof rules === "string" ? { "*": rules } : rules)
   const own = table(config.permission ?? {})
   config.permission = {
@@ -25,6 +26,10 @@ function addRules(config, { commands, unlisted, folders }) {
     bash: { "*": unlisted, ...table(own["*"]), ...table(own.bash), ...commands },
     external_directory: { ...table(own.external_directory), ...folders },
   }
+  if (hooked) return
+  // Headless: it has one slot, and a refused call must not end its work.
+  config.permission.task = "deny"
+  config.experimental = { ...config.experimental, continue_loop_on_deny: true }
 }
 
 function callHook(event) {
@@ -77,7 +82,7 @@ function hooks(client, resumed) {
     listeners[closed] = ({ requestID, sessionID }) => report("PostToolUse", sessionID, { dialog: requestID })
 
   if (resumed) {
-    const parts = [{ type: "text", text: resumed.prompt }]
+    const parts = [{ type: "text", text: readFileSync(resumed.prompt, "utf8") }]
     client.session.promptAsync({ path: { id: resumed.session }, body: { parts } }).catch(logFailure)
   }
 

@@ -14,8 +14,9 @@ _NO_LAUNCH_IS_UNDER_WAY = ("PostToolBatch", "UserPromptSubmit", "Stop", "StopFai
 
 
 def needs_a_slot(event: Event, noted: Notes) -> bool:
-    wakes_an_ended_one = event.tool is Tool.WAKE and event.target() in noted.ended
-    return event.is_own() and (event.tool is Tool.LAUNCH or wakes_an_ended_one)
+    if event.tool is Tool.WAKE:
+        return event.is_own() and event.target() in set(noted.launched) - set(noted.slots.values())
+    return event.is_own() and event.tool is Tool.LAUNCH
 
 
 def await_slot(store: Store, lane: Lane, event: Event, wait: float) -> None:
@@ -53,8 +54,11 @@ def give_back(store: Store, calls: list[str]) -> None:
 def _failed_launches(event: Event, noted: Notes) -> list[str]:
     """The calls that left no subagent running. A denied one fires no hook of its own, so it shows only later."""
     if event.call in noted.slots and event.name in ("PostToolUse", "PostToolUseFailure"):
-        noted.slots[event.call] = event.left_running()
-        return [] if noted.slots[event.call] else [event.call]
+        if not (subagent := event.left_running()):
+            return [event.call]
+        noted.slots[event.call] = subagent
+        noted.launched.append(subagent)
+        return []
     later = event.name in _NO_LAUNCH_IS_UNDER_WAY or (event.name == "PreToolUse" and event.launches_in_turn)
     return [call for call, subagent in noted.slots.items() if not subagent] if later and event.is_own() else []
 

@@ -43,6 +43,7 @@ wire_api = "responses"
         "ANTHROPIC_AUTH_TOKEN": "dummy",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false",
+        "CLAUDE_CODE_TMPDIR": os.environ["TMUX_TMPDIR"],
         "SCRIPTED_KEY": "dummy",
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
         "OPENCODE_DISABLE_AUTOUPDATE": "1",

@@ -136,6 +136,9 @@ def test_a_subagent_holds_the_slot_exactly_while_it_may_be_running(run, lane, mo
             lane(name, **fields)
         run.until_lane("one", slots=0)
     lane.launch("vanished", "d")
+    monkeypatch.setattr(hooks, "PATIENCE_S", 0.2)
+    for call, to, held in [("3", "a", True), ("4", "a", True), ("5", "d", False), ("6", "another session", False)]:
+        assert bool(lane("PreToolUse", tool_name="SendMessage", tool_use_id=call, tool_input={"to": to})) is held
     lane("Stop", background_tasks=[])
     run.until_lane("one", slots=0)
 
