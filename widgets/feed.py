@@ -25,6 +25,7 @@ class Feed(Widget):
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.border_title = "Events"
+        self.border_subtitle = Content.assemble(("f", look.KEY), " in full")
         self._lines: Sequence[FeedLine] = ()
 
     def show(self, lines: Sequence[FeedLine]) -> None:

@@ -3,16 +3,18 @@
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.content import Content
-from textual.widgets import TextArea
+from textual.widgets import Static, TextArea
 
 from engine.conduct.view import GateKind, GateView
 from engine.text import count
 from widgets import look
-from widgets.gate_choices import Choices, FreeText
+from widgets.gate_choices import Choices, FreeText, in_full
 from widgets.gate_draft import Draft
 from widgets.gate_text import GateText
+from widgets.log_view import LogView
 
 _LONGEST_NAME = 24
+_LONGEST_ROW = 1000
 
 
 class GateCard(Container):
@@ -23,19 +25,23 @@ class GateCard(Container):
         self.words = GateText()
         self.choices = Choices()
         self.free_text = FreeText()
-        self._answer = Vertical(self.choices, self.free_text, id="answer", classes="panel")
+        self._row_in_full = Static(id="row-in-full")
+        self._answer = Vertical(self.choices, self._row_in_full, self.free_text, id="answer", classes="panel")
+        self._log = LogView("")
+        self._log.border_title, self._log.can_focus = "What the lane has printed", False
 
     def compose(self) -> ComposeResult:
-        yield self.words
+        yield Vertical(self.words, self._log, id="question")
         yield self._answer
 
-    def show(self, gate: GateView, draft: Draft) -> None:
+    def show(self, gate: GateView, draft: Draft, log: str) -> None:
         """Showing the same gate again keeps the operator's place in it."""
         another = not self.gate or self.gate.id != gate.id
         self.gate, self.draft = gate, draft
         self.words.border_title = _title(gate, draft)
         if another:
             self.words.show(gate.text)
+            self._log.read(log)
             self.choices.offer(gate, draft)
             self.free_text.load_text(draft.text)
             self._answer.border_title = _how_to_answer(gate)
@@ -45,6 +51,13 @@ class GateCard(Container):
         if self.gate:
             self._answer.border_subtitle = _what_enter_sends(self.gate, self.draft)
             self.choices.refresh()
+
+    def on_table_highlighted(self) -> None:
+        row = self.choices.current if self.choices.cut_short else None
+        self._row_in_full.update(look.text(in_full(row)[:_LONGEST_ROW]) if row else "")
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.on_table_highlighted)
 
     def on_choices_changed(self) -> None:
         self.show_draft()
@@ -61,7 +74,7 @@ def _title(gate: GateView, draft: Draft) -> Content:
         f"allocation {count(gate.concurrency, 'slot')}",
         look.mark("parked").label if gate.parked or draft.parked else "",
     )
-    return look.dotted(look.line(gate.fleet, "bold", _LONGEST_NAME), facts.stylize_before("not bold"))
+    return look.dotted(look.line(gate.fleet, look.KEY, _LONGEST_NAME), facts.stylize_before("not bold"))
 
 
 def _how_to_answer(gate: GateView) -> Content:

@@ -16,7 +16,7 @@ from widgets.key_order import in_order
 from widgets.table import Column, Table
 
 OPTION_KEYS = "123456789"
-_WIDEST_ID = 32
+_WIDEST_ID = 24
 _SHORT_COMMIT = 7
 
 
@@ -40,7 +40,7 @@ class Choices(Table[Option | GateItem]):
 
     def offer(self, gate: GateView, draft: Draft) -> None:
         self._draft = draft
-        labelled = [look.line(item.id, width=_WIDEST_ID) for item in gate.items if _label(item)]
+        labelled = [look.line(item.id, width=_WIDEST_ID) for item in gate.items if _needs_its_id(item)]
         self._id_width = max((each.cell_length for each in labelled), default=0)
         options = [Option(OPTION_KEYS[number : number + 1], words) for number, words in enumerate(gate.options)]
         self.show([*options, *gate.items])
@@ -54,6 +54,12 @@ class Choices(Table[Option | GateItem]):
         elif row:
             self._draft.items ^= {row.id}
         self.post_message(self.Changed())
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether the row under the cursor holds more than it can show."""
+        row = self.current
+        return row is not None and "…" in look.fit(self._row(row)[0], self.scrollable_content_region.width - 1).plain
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()
@@ -69,15 +75,25 @@ class Choices(Table[Option | GateItem]):
             key = (f"{row.key} " if row.key else "  ", look.KEY)
             return [Content.assemble(box, key, look.line(row.words, "bold" if chosen else ""))]
         box = ("[✓] ", f"bold {look.GOOD}") if row.id in self._draft.items else ("[ ] ", look.MUTED)
-        commit = (f"{row.commit[:_SHORT_COMMIT]} ", look.ACTIVE) if row.commit else ""
-        if not _label(row):
-            return [Content.assemble(box, commit, look.line(row.id))]
+        short = (row.commit or "")[:_SHORT_COMMIT]
+        commit = (f"{short} ", look.ACTIVE) if short not in row.label else ""
+        if not _needs_its_id(row):
+            return [Content.assemble(box, commit, look.line(row.label or row.id))]
         name = look.fit(look.line(row.id, look.MUTED), self._id_width, pad=True)
         return [Content.assemble(box, commit, name, "  ", look.line(row.label))]
 
 
-def _label(item: GateItem) -> str:
-    return "" if item.label == item.id else item.label
+def in_full(row: Option | GateItem) -> str:
+    if isinstance(row, Option):
+        return row.words
+    return "\n".join(
+        filter(None, (row.id * _needs_its_id(row), row.label or row.id, row.commit and f"at {row.commit}"))
+    )
+
+
+def _needs_its_id(item: GateItem) -> bool:
+    """Whether its id says something that its label does not begin with."""
+    return bool(item.label) and not f"{item.label} ".startswith(f"{item.id} ")
 
 
 class FreeText(TextArea):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from engine.conduct.view import GateView
+from engine.conduct.view import GateView, RunView
 
 
 @dataclass
@@ -38,6 +38,8 @@ class Draft:
         return [gap for gap, applies in gaps.items() if applies]
 
 
-def answerable(gates: list[GateView]) -> list[GateView]:
-    """The open round's gates, then the parked ones."""
-    return sorted((gate for gate in gates if gate.round or gate.parked), key=lambda gate: gate.parked)
+def answerable(view: RunView) -> list[GateView]:
+    """The open round's gates, then the parked ones, each in the lanes' order."""
+    order = {lane.fleet: place for place, lane in enumerate(view.lanes)}
+    shown = (gate for gate in view.gates if gate.round or gate.parked)
+    return sorted(shown, key=lambda gate: (gate.parked, order[gate.fleet]))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from textual.content import Content
+from textual.strip import Strip
 
 from engine.conduct.rules.state import LaneState
 from engine.conduct.view import LaneView
@@ -34,7 +35,7 @@ def _items(lane: LaneView) -> str:
     return f"{lane.items_done}/{lane.items_approved}"
 
 
-def _time(lane: LaneView) -> str:
+def lane_time(lane: LaneView) -> str:
     """Whole minutes after the first, so that a quiet screen is seldom redrawn."""
     if lane.started_at is None:
         return ""
@@ -49,17 +50,20 @@ def lane_title(lane: LaneView, width: int) -> Content:
         look.lane_mark(lane).label,
         f"{lane.slots}/{lane.concurrency} slots" if running else "",
         f"{items} done" if (items := _items(lane)) else "",
-        _time(lane),
+        lane_time(lane),
     )
     name = look.line(lane.fleet, "bold", max(width - facts.cell_length - 1, _NARROWEST_NAME))
     return Content.assemble(name, " ", facts.stylize_before("not bold"))
 
 
-def _status(lane: LaneView) -> Content:
-    mark = look.lane_mark(lane)
+def _status(lane: LaneView, *, brief: bool) -> Content:
+    mark, items = look.lane_mark(lane), _items(lane)
+    word = Content.styled(f"wave {lane.wave}" if lane.state is LaneState.PENDING else mark.word, mark.style)
+    if brief:
+        return Content.styled(items, mark.style) if items and mark.word == LaneState.WORKING else word
     if lane.needs_you:
         return look.line(lane.needs_you, look.WARN)
-    return Content.styled(f"wave {lane.wave}" if lane.state is LaneState.PENDING else mark.word, mark.style)
+    return look.dotted(word, Content.styled(items and f"{items} done", look.MUTED))
 
 
 class LaneList(Table[LaneView]):
@@ -68,15 +72,33 @@ class LaneList(Table[LaneView]):
     BINDINGS = in_order(Table.BINDINGS)
 
     def __init__(self) -> None:
-        columns = [Column("", most=24), Column("", right=True), Column("")]
+        columns = [Column("", most=20, rigid=True), Column("")]
         super().__init__(columns, self._row, lambda lane: lane.fleet, empty="No lanes.", classes="panel")
+        self._rows_drawn: dict[int, Strip] = {}
 
     def show(self, items: Sequence[LaneView]) -> None:
+        self._rows_drawn = {}
         super().show(by_attention(items))
         ended = sum(map(has_ended, items))
         self.border_title = "Lanes"
         self.border_subtitle = f"{ended} of {len(items)} ended"
 
+    def on_resize(self) -> None:
+        self.show(self.items)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._rows_drawn = {}
+
+    def render_line(self, y: int) -> Strip:
+        """Moving the cursor redraws every row, and only two of them look different."""
+        row = self.scroll_offset.y + y
+        if row == self.cursor:
+            return super().render_line(y)
+        if row not in self._rows_drawn:
+            self._rows_drawn[row] = super().render_line(y)
+        return self._rows_drawn[row]
+
     def _row(self, lane: LaneView) -> Sequence[Content]:
         name = Content.assemble(look.lane_mark(lane).icon, " ", look.line(lane.fleet, "bold" if lane.needs_you else ""))
-        return name, Content.styled(_items(lane), look.MUTED), _status(lane)
+        return name, _status(lane, brief=self.screen.has_class("-narrow"))

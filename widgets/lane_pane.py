@@ -13,11 +13,11 @@ from textual.widget import Widget
 from engine.conduct.rules.state import LaneState
 from engine.conduct.view import LaneView
 from engine.hosts.tmux.mirror import Frame, Wanted
-from engine.hosts.tmux.transcript import Transcript
+from engine.hosts.tmux.transcript import Transcript, uncoloured
 from widgets import look
-from widgets.lane_list import lane_title
+from widgets.lane_list import lane_time, lane_title
 from widgets.log_rows import LogRows
-from widgets.terminal_text import PLAIN, captured_rows, coloured, row_spans
+from widgets.terminal_text import captured_rows, coloured, row_spans, style_after
 
 _FEWEST_COLUMNS, _FEWEST_ROWS = 40, 24
 """Programs lay out their dialogs for a terminal of some size. A lower pane shows the part where the text ends."""
@@ -25,7 +25,15 @@ _TITLE_MARGIN = 6
 _VERDICT_ROWS = 3
 _CURSOR = Style(reverse=True)
 
-_row = lru_cache(maxsize=1024)(coloured)
+
+@lru_cache(maxsize=1024)
+def _row(line: str, style: Style, base: Style, width: int) -> tuple[Strip, Style]:
+    strip, style = coloured(line, style, base)
+    return strip.adjust_cell_length(width, base), style
+
+
+def _with_cursor(row: Strip, x: int) -> Strip:
+    return Strip.join([row.crop(0, x), row.crop(x, x + 1).apply_style(_CURSOR), row.crop(x + 1)])
 
 
 class LanePane(Widget):
@@ -46,7 +54,8 @@ class LanePane(Widget):
         self.lane: LaneView | None = None
         self._frame: Frame | None = None
         self._strips: list[Strip] = []
-        self._titles = (Content(), Content())
+        self._base: Style | None = None
+        self._titled: object = None
         self._drawn: object = None
 
     @property
@@ -55,34 +64,36 @@ class LanePane(Widget):
 
     def show(self, lane: LaneView, frame: Frame | None, *, selected: bool, typing: bool) -> None:
         """Cheap when nothing has changed, so it can be called to keep the time current."""
-        self.lane = lane
-        self.set_class(selected, "-selected").set_class(bool(lane.needs_you), "-needs-you").set_class(typing, "-typing")
-        room = self.size.width - _TITLE_MARGIN
-        title = Content.assemble("▸ " if selected else "", lane_title(lane, room))
-        subtitle = look.line(f"! {lane.needs_you}", f"bold {look.WARN}", room) if lane.needs_you else Content()
-        if not (title.is_same(self._titles[0]) and subtitle.is_same(self._titles[1])):
-            self._titles = self.border_title, self.border_subtitle = title, subtitle
-        state = (lane, self.size, self.app.theme, typing, bool(frame) or Transcript(lane.log).size())
-        if state != self._drawn or frame is not self._frame:
-            self._drawn, self._frame = state, frame
-            self._paint(self._terminal(frame) if frame else self._without_terminal(lane))
+        self.lane, size = lane, self.size
+        if (titled := (lane, size, selected, typing, lane_time(lane))) != self._titled:
+            self._titled = titled
+            self.update_classes({"-selected": selected, "-needs-you": bool(lane.needs_you), "-typing": typing})
+            room = size.width - _TITLE_MARGIN
+            self.border_title = Content.assemble("▸ " if selected else "", lane_title(lane, room))
+            self.border_subtitle = lane.needs_you and look.line(f"! {lane.needs_you}", f"bold {look.WARN}", room)
+        if (drawn := (lane, size, typing, bool(frame) or Transcript(lane.log).size())) != self._drawn:
+            self._drawn, self._frame = drawn, frame
+            self._paint()
 
     def mirror(self, frame: Frame) -> None:
         self._frame = frame
-        self._paint(self._terminal(frame))
+        self._paint()
 
-    def _terminal(self, frame: Frame) -> list[Strip]:
-        strips, style = [], PLAIN
-        for line in captured_rows(frame.lines):
-            strip, style = _row(line, style)
-            strips.append(strip)
-        last = next((y for y in reversed(range(len(strips))) if strips[y].text.strip()), 0)
-        if frame.cursor and self.has_class("-typing") and frame.cursor[1] < len(strips):
-            x, y = frame.cursor
-            row = strips[y].extend_cell_length(x + 1, PLAIN)
-            strips[y] = Strip.join([row.crop(0, x), row.crop(x, x + 1).apply_style(_CURSOR), row.crop(x + 1)])
-            last = max(last, y)
-        return strips[max(0, last + 1 - self.size.height) :]
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._base = None
+
+    def _terminal(self, frame: Frame, base: Style) -> list[Strip]:
+        (width, height), rows = self.size, captured_rows(frame.lines)
+        cursor = frame.cursor if self.has_class("-typing") else None
+        last = next((y for y in reversed(range(len(rows))) if uncoloured(rows[y]).strip()), 0)
+        last = max(last, cursor[1] if cursor else 0)
+        first = max(0, last + 1 - height)
+        strips, style = [], style_after("".join(rows[:first]))
+        for y, line in enumerate(rows[first : first + height], first):
+            strip, style = _row(line, style, base, width)
+            strips.append(_with_cursor(strip, cursor[0]) if cursor and cursor[1] == y else strip)
+        return strips
 
     def _without_terminal(self, lane: LaneView) -> list[Strip]:
         width, height = self.size
@@ -94,15 +105,22 @@ class LanePane(Widget):
             return note
         return [row.strip() for row in log.page(log.last_page(room), room).values()] + note
 
-    def _paint(self, strips: list[Strip]) -> None:
-        old, self._strips = self._strips, strips
-        changed = [y for y in range(self.size.height) if old[y : y + 1] != strips[y : y + 1]]
+    def _paint(self) -> None:
+        width, height = self.size
+        old = self._strips
+        base = self._base = self._base or self.rich_style
+        if self._frame:
+            self._strips = self._terminal(self._frame, base)
+        elif self.lane:
+            self._strips = [strip.apply_style(base) for strip in self._without_terminal(self.lane)]
+        changed = [y for y in range(height) if old[y : y + 1] != self._strips[y : y + 1]]
         if changed:
-            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
+            self.refresh(Region(0, changed[0], width, changed[-1] - changed[0] + 1))
 
     def render_line(self, y: int) -> Strip:
-        strip = self._strips[y] if y < len(self._strips) else Strip.blank(0)
-        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        if not self._base:
+            self._paint()
+        return self._strips[y] if y < len(self._strips) else Strip([])
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())

@@ -47,6 +47,11 @@ class LogView(Widget, can_focus=True):
         self._cancel = threading.Event()
         self._strips: list[Strip] = []
 
+    def read(self, path: str) -> None:
+        """Go to the end of another log."""
+        self._rows = LogRows(Transcript(path), self._rows.width)
+        self.action_follow()
+
     def on_mount(self) -> None:
         self.set_interval(_GROWTH_CHECK_S, self._reread)
 

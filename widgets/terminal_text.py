@@ -1,7 +1,7 @@
 """Coloured terminal text as strips. Only colour is obeyed; any other control character is shown."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from rich.ansi import AnsiDecoder
 from rich.cells import chop_cells
@@ -9,11 +9,12 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from engine.hosts.tmux.transcript import COLOUR
 from engine.text import visible
 
 PLAIN = Style.null()
 
-_COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
+_RESET = "\x1b[0m"
 _LINK = re.compile(r"\x1b\]8;[^\x1b]*\x1b\\")
 _LINE_DRAWING = re.compile(r"(\x1b\[[0-9;:]*m)|([\x0e\x0f])|([^\x1b\x0e\x0f]+)")
 _ALTERNATE_CHARACTERS = str.maketrans("`afgjklmnqtuvwxyz{|}~", "◆▒°±┘┐┌└┼─├┤┴┬│≤≥π≠£·")
@@ -30,20 +31,27 @@ def _after(style: Style, sequence: str) -> Style:
     decoder = AnsiDecoder()
     decoder.style = style
     decoder.decode_line(sequence)
-    return decoder.style
+    # The default colours are the pane's own, so they are left unset.
+    colours = (each if each and not each.is_default else None for each in (decoder.style.color, decoder.style.bgcolor))
+    return decoder.style.without_color + Style.from_color(*colours)
 
 
-def coloured(line: str, style: Style = PLAIN) -> tuple[Strip, Style]:
-    """`line`, starting in `style`, and the style that it leaves for the next line."""
+def style_after(text: str) -> Style:
+    """The style in force at the end of `text`."""
+    return reduce(_after, COLOUR.findall(text[max(text.rfind(_RESET), 0) :]), PLAIN)
+
+
+def coloured(line: str, style: Style = PLAIN, base: Style = PLAIN) -> tuple[Strip, Style]:
+    """`line` over `base`, starting in `style`, and the style that it leaves for the next line."""
     segments: list[Segment] = []
-    for index, part in enumerate(_COLOUR.split(line)):
+    for index, part in enumerate(COLOUR.split(line)):
         if index % 2:
             style = _after(style, part)
         elif part.isprintable():
-            segments += [Segment(part, style)] if part else []
+            segments += [Segment(part, base + style)] if part else []
         else:
             column = Segment.get_line_length(segments) % _TAB_STOP
-            segments.append(Segment((" " * column + visible(part)).expandtabs(_TAB_STOP)[column:], style))
+            segments.append(Segment((" " * column + visible(part)).expandtabs(_TAB_STOP)[column:], base + style))
     return Strip(segments), style
 
 
@@ -60,11 +68,13 @@ def captured_rows(lines: tuple[str, ...]) -> list[str]:
 
 
 def row_spans(line: str, width: int) -> list[tuple[int, int]]:
-    """Where each row of `line` starts and ends when wrapped to `width` cells, at a space if one is near."""
+    """Where each row of `line` starts and ends when wrapped to `width` cells, between words where a word fits a row."""
     spans, start, width = [], 0, max(width, 2)
     while start < len(line):
         fitting = chop_cells(line[start : start + _CHARACTERS_PER_CELL * width], width)[0]
         after_space = fitting.rfind(" ") + 1
-        whole = start + len(fitting) == len(line) or after_space <= len(fitting) // 2
+        word_ends = line.find(" ", start + after_space, start + after_space + width + 1) >= 0
+        word_fits = word_ends or len(line) - start - after_space <= width
+        whole = start + len(fitting) == len(line) or not after_space or not word_fits
         spans.append((start, start := start + (len(fitting) if whole else after_space)))
     return spans or [(0, 0)]

@@ -10,7 +10,7 @@ from app.screens.dialogs import Confirm, Reader
 from app.screens.diff import DiffScreen
 from engine.conduct.view import GateItem, GateView, RunView
 from widgets.gate_card import GateCard
-from widgets.gate_choices import OPTION_KEYS
+from widgets.gate_choices import OPTION_KEYS, in_full
 from widgets.gate_draft import Draft, answerable
 from widgets.gate_tabs import GateTabs
 from widgets.key_order import in_order
@@ -31,7 +31,7 @@ class GateRoundScreen(RunScreen):
             Binding("left,h", "step(-1)", show=False),
             Binding("d", "diff", "diff", tooltip="See the diff of the item under the cursor"),
             Binding("escape", "dismiss", "back", tooltip="Go back to the lanes; drafts are kept"),
-            Binding("v", "view", "view row", tooltip="Read the option or item under the cursor in full"),
+            Binding("v", "view", "in full", tooltip="Read the option or item under the cursor in full"),
             Binding("space", "toggle_row", show=False, tooltip="Choose the option, or tick the item, under the cursor"),
             Binding("a", "tick_all", show=False, tooltip="Tick every item, or none"),
             Binding("t", "focus_text", show=False, tooltip="Add your own words to the answer"),
@@ -56,7 +56,7 @@ class GateRoundScreen(RunScreen):
         yield self._card
 
     def show(self, view: RunView) -> None:
-        self._gates = [gate for gate in answerable(view.gates) if not self._drafts[gate.id].sent]
+        self._gates = [gate for gate in answerable(view) if not self._drafts[gate.id].sent]
         gate = next((gate for gate in self._gates if gate.id == self._in_hand), None)
         if any(each.id == self._in_hand and not (each.round or each.parked) for each in view.gates):
             return  # its round is being opened
@@ -71,8 +71,9 @@ class GateRoundScreen(RunScreen):
         self._in_hand = gate.id if gate else None
         self._tabs.show(self._gates, gate, self._drafts)
         self._card.display = bool(gate)
-        if gate:
-            self._card.show(gate, self._drafts[gate.id])
+        if gate and self.view:
+            log = next(lane.log for lane in self.view.lanes if lane.fleet == gate.fleet)
+            self._card.show(gate, self._drafts[gate.id], log)
         if another:
             self.action_focus_choices()
         self.refresh_bindings()
@@ -126,11 +127,8 @@ class GateRoundScreen(RunScreen):
         self._card.show_draft()
 
     def action_view(self) -> None:
-        if isinstance(row := self._card.choices.current, GateItem):
-            parts = dict.fromkeys(filter(None, (row.id, row.label, row.commit and f"at commit {row.commit}")))
-            self.app.push_screen(Reader("Item", "\n\n".join(parts)))
-        elif row:
-            self.app.push_screen(Reader("Option", row.words))
+        if row := self._card.choices.current:
+            self.app.push_screen(Reader("Item" if isinstance(row, GateItem) else "Option", in_full(row)))
 
     def action_diff(self) -> None:
         if self.view and isinstance(item := self._card.choices.current, GateItem) and item.commit:
@@ -178,9 +176,10 @@ class GateRoundScreen(RunScreen):
         ]
 
     def _move_on(self, done: GateView) -> None:
-        awaiting = self._awaiting()
-        if following := [gate for gate in awaiting if gate.id > done.id] or awaiting:
-            self._in_hand = following[0].id
+        awaiting = [gate.id for gate in self._awaiting()]
+        every = [gate.id for gate in self._gates]
+        later = every[every.index(done.id) + 1 :] if done.id in every else []
+        self._in_hand = next((id for id in later + awaiting if id in awaiting), self._in_hand)
         self._show_again()
 
     def _show_again(self) -> None:

@@ -45,6 +45,7 @@ class LaneScreen(RunScreen):
         self.banner, self.lanes, self.grid = Banner(), LaneList(), LaneGrid()
         self._selected: LaneView | None = None
         self._linger: Timer | None = None
+        self._in_footer: dict[str, bool] = {}
 
     @property
     def _lane(self) -> LaneView:
@@ -69,7 +70,9 @@ class LaneScreen(RunScreen):
             self._linger = self.set_timer(LINGER_S, self._leave_ended_lane)
         self.grid.show(view.socket, self.lanes.items, lane, zoomed=self.has_class("-zoomed"))
         self.banner.show(view, self._typing_notice())
-        self.refresh_bindings()
+        if (applies := self._applies()) != self._in_footer:
+            self._in_footer = applies
+            self.refresh_bindings()
 
     def _typing_notice(self) -> Call | None:
         if not self.grid.typing_into:
@@ -93,7 +96,7 @@ class LaneScreen(RunScreen):
     def on_screen_resume(self) -> None:
         self._show_selection()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+    def _applies(self) -> dict[str, bool]:
         lane = self.lanes.current
         running = lane and lane.member and not has_ended(lane)
         applies = {
@@ -105,7 +108,10 @@ class LaneScreen(RunScreen):
             "abandon": lane and (lane.needs_you or not has_ended(lane)),
             "next_in_need": any(lane.needs_you for lane in self.lanes.items[:1]),
         }
-        return bool(applies[action]) if action in applies else super().check_action(action, parameters)
+        return {action: bool(does) for action, does in applies.items()}
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return self._applies().get(action, True) and super().check_action(action, parameters)
 
     def action_move(self, rows: int) -> None:
         self.lanes.action_move(rows)
@@ -146,6 +152,7 @@ class LaneScreen(RunScreen):
     def on_lane_grid_stopped_typing(self) -> None:
         self.remove_class("-typing")
         self._zoom(self.has_class("-was-zoomed"))
+        self.app.call_later(self.console.follow_phase)
 
     def action_attach(self) -> None:
         if terminal := self.grid.terminal_of(self._lane):

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.content import Content
+from textual.timer import Timer
 
 from app.screens.dialogs import Confirm, Reader
 from app.screens.gate_round import GateRoundScreen
@@ -17,6 +18,8 @@ from widgets.feed import Feed, feed_line
 from widgets.gate_draft import Draft, answerable
 from widgets.key_order import in_order
 from widgets.wave_dag import WaveDag
+
+_REST_S = 0.3
 
 
 class MonitorScreen(LaneScreen):
@@ -38,6 +41,7 @@ class MonitorScreen(LaneScreen):
         super().__init__()
         self._drafts: defaultdict[int, Draft] = defaultdict(Draft)
         self._alerts = Alerts(self)
+        self._pointing: Timer | None = None
         self._dag, self._gauges, self._feed = WaveDag(), BudgetGauges(), Feed()
 
     def body(self) -> ComposeResult:
@@ -55,12 +59,16 @@ class MonitorScreen(LaneScreen):
         self._alerts.announce(view)
 
     def on_table_highlighted(self) -> None:
-        self._dag.point_at(self.lanes.current.fleet if self.lanes.current else None)
+        """Redrawing the DAG costs more than all the rest, so it waits until the cursor rests."""
+        if self._pointing:
+            self._pointing.stop()
+        fleet = self.lanes.current.fleet if self.lanes.current else None
+        self._pointing = self.set_timer(_REST_S, lambda: self._dag.point_at(fleet))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         view = self.view
         applies = {
-            "gates": view and answerable(view.gates),
+            "gates": view and answerable(view),
             "proceed": view and view.last_call,
             "open_round": view and any(not gate.round and not gate.parked for gate in view.gates),
             "feed": view and view.feed,
@@ -69,7 +77,7 @@ class MonitorScreen(LaneScreen):
 
     async def action_gates(self) -> None:
         """Start with the selected lane's gate, unless that is parked while others wait."""
-        gates, lane = answerable(self.view.gates if self.view else []), self.lanes.current
+        gates, lane = answerable(self.view) if self.view else [], self.lanes.current
         own = (gate.id for gate in gates if lane and gate.fleet == lane.fleet and gate.parked == gates[0].parked)
         await self.app.push_screen(GateRoundScreen(self._drafts, next(own, None)))
 

@@ -31,7 +31,8 @@ def attach(pane: OwnedPane) -> None:
         proved(pane, tmux(pane.socket, *if_ours(pane, " ; ".join(setup))))
         client = ["tmux", "-N", "-u", "-S", pane.socket, "attach-session", "-E", "-t", target]
         ends_with_client = [";", "set-option", "-t", target, "destroy-unattached", "on"]
-        done = subprocess.run([*client, *ends_with_client], stderr=subprocess.PIPE, text=True, errors="replace")
+        env = {name: value for name, value in os.environ.items() if name != "TMUX"}  # or tmux may refuse to nest
+        done = subprocess.run([*client, *ends_with_client], env=env, stderr=subprocess.PIPE, errors="replace")
         if done.returncode and done.stderr.strip():
             raise failure(done.stderr)
     finally:

@@ -19,7 +19,8 @@ from engine.hosts.tmux.panes import TYPED_AT
 TICK_S = 0.05
 _CAPTURES_PER_TICK = 3
 """A quiet pane's allowance. One echoed key often comes as two or three writes."""
-_RECONNECT_S = 0.5
+_RECONNECT_S = 2.0
+"""Only for clients that were detached: a new server comes with new panes, which are tried at once."""
 _NOTICE = re.compile(rb"%(extended-output|pause) (%\d+)|%layout-change ")
 
 
@@ -60,24 +61,28 @@ class Mirror:
         self._watched: dict[str, _Watched] = {}
         """By id, the wanted panes that have proved to be ours. A server never reuses an id, so once is enough."""
         self._paused: set[str] = set()
-        self._needed = asyncio.Event()
+        self._new_pane = asyncio.Event()
         self._tick: asyncio.TimerHandle | None = None
 
     async def run(self) -> None:
         """Stay connected until cancelled. The server may not exist yet, or die and come back."""
-        while await self._needed.wait():
-            with suppress(OSError):
-                async with connect(self.socket) as control:
-                    await self._serve(control)
-            await asyncio.sleep(_RECONNECT_S)
+        while True:
+            self._new_pane.clear()
+            if self._wanted:
+                with suppress(OSError):
+                    async with connect(self.socket) as control:
+                        await self._serve(control)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_RECONNECT_S if self._wanted else None):
+                    await self._new_pane.wait()
 
     def watch(self, panes: Mapping[OwnedPane, Wanted]) -> None:
         """Mirror these panes and no others, giving their terminals these sizes."""
         before, self._wanted = self._wanted, panes
         self._watched = {id: each for id, each in self._watched.items() if each.pane in panes}
-        (self._needed.set if panes else self._needed.clear)()
         for pane, wanted in panes.items():
             if before.get(pane) != wanted:
+                self._new_pane.set()
                 self._start(pane)
 
     def press(self, pane: OwnedPane, key: str) -> bool:

@@ -3,12 +3,15 @@
 import os
 import re
 import threading
+from itertools import takewhile
 
 BLOCK = 1 << 14
+COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
 
+_HINT_LENGTH = 16
 _STRINGS = r"\][^\x07\x1b\n]*\x07?|[P^_Xk][^\x1b\n]*(?=\x1b\\)"
-_NOT_COLOUR = re.compile(rf"\x1b(?!\[[0-9;:]*m)(?:\[[0-?]*[ -/]*[@-~]|{_STRINGS}|[ -/]*[0-~])|[\x07\x0e\x0f]")
-_COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
+_SEQUENCE = rf"\x1b(?:\[[0-?]*[ -/]*[@-~]|{_STRINGS}|[ -/]*[0-~])|[\x07\x0e\x0f]"
+_NOT_COLOUR = re.compile(rf"(?!\x1b\[[0-9;:]*m)(?:{_SEQUENCE})")
 # Full-screen programs move the cursor where others print spaces and newlines; dropping that would glue words together.
 _CURSOR_ACROSS = re.compile(r"\x1b\[(\d{0,3})([CG])")
 _CURSOR_TO_ROW = re.compile(r"\x1b\[[\d;]*[BEHdf]")
@@ -22,6 +25,10 @@ def readable(raw: bytes) -> str:
     text = _CURSOR_ACROSS.sub(_as_spaces, raw.decode(errors="replace"))
     text = _NOT_COLOUR.sub("", _CURSOR_TO_ROW.sub("\r", text)).replace("\r\n", "\n")
     return _RETURNS.sub("\n", text.replace("\n\r", "\n"))
+
+
+def uncoloured(text: str) -> str:
+    return COLOUR.sub("", text)
 
 
 def _as_spaces(move: re.Match[str]) -> str:
@@ -57,12 +64,12 @@ class Transcript:
 
     def find(self, query: str, blocks: range, cancel: threading.Event) -> int | None:
         """The first of `blocks` whose text holds `query`."""
-        any_case = bool(search_pattern(query).flags & re.IGNORECASE)
-        for block in blocks:
-            if cancel.is_set():
-                break
-            text = _COLOUR.sub("", readable(self._raw(block)))
-            if query in (text.lower() if any_case else text):
+        fold = str.lower if search_pattern(query).flags & re.IGNORECASE else str
+        # Most blocks are ruled out as they are, which is many times quicker than making them readable.
+        hint = re.compile(f"(?i:{_SEQUENCE})*".join(map(re.escape, max(query.split(" "), key=len)[:_HINT_LENGTH])))
+        for block in takewhile(lambda _: not cancel.is_set(), blocks):
+            raw = self._raw(block)
+            if hint.search(fold(raw.decode(errors="replace"))) and query in fold(uncoloured(readable(raw))):
                 return block
         return None
 

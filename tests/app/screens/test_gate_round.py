@@ -7,7 +7,7 @@ from app.screens.gate_round import GateRoundScreen
 from app.screens.monitor import MonitorScreen
 from engine.conduct.view import GateItem
 from tests.support.console import AWKWARD, SIZES, assert_snapshot, screen_text, show, staged, until
-from tests.support.live_views import at_work, changed, items, with_gate
+from tests.support.live_views import at_work, changed, ended, items, with_gate
 from tests.support.repos import commit, git
 
 ALL = ["item-1", "item-2", "item-3"]
@@ -100,7 +100,7 @@ async def test_a_refused_answer_comes_back_with_its_draft():
 async def test_keys_meant_for_a_gate_that_closed_do_not_land_on_the_next():
     async with staged(view := a_round()) as pilot:
         await pilot.press("g", "t")
-        await show(pilot, changed(view, gates=view.gates[1:]))
+        await show(pilot, changed(ended(view, "lint"), gates=view.gates[1:]))
         await pilot.press("p", "1", "a")
         await until(pilot, "This gate has closed")
         await pilot.press("escape")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.hosts.tmux import transcript
-from engine.hosts.tmux.transcript import BLOCK, Transcript, readable
+from engine.hosts.tmux.transcript import BLOCK, Transcript, readable, uncoloured
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,16 @@ def test_find_sees_through_colour_and_minds_case_only_when_asked(tmp_path):
     assert log.find("ERROR", blocks, going) is None
     going.set()
     assert log.find("error", blocks, going) is None
+
+
+PIECES = ["a", "B", "É", " ", "m", "\x1b[31m", "\x1b[K", "\x1b[2C", "\x1b]0;aB\x07", "\x1bPq\x1b\\", "\x1b(B", "\r\n"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.data())
+def test_whatever_can_be_read_can_be_found(tmp_path_factory, raw, data):
+    path = tmp_path_factory.getbasetemp() / "find.log"
+    path.write_bytes(f"x{raw}".encode())
+    line = data.draw(st.sampled_from([line for line in uncoloured(readable(path.read_bytes())).split("\n") if line]))
+    query = line[data.draw(st.integers(0, len(line) - 1)) :]
+    for asked in (query, query.lower()):
+        assert Transcript(str(path)).find(asked, range(1), threading.Event()) == 0
