@@ -1,6 +1,7 @@
 """fleet-command.toml as people write it: the tables and keys that it takes, and the forms that their values take."""
 
 import posixpath
+import re
 import tomllib
 from typing import Annotated, Literal
 
@@ -14,6 +15,7 @@ from engine.limits import MAX_FLEETS, MAX_SLOTS
 
 FILE_NAME = "fleet-command.toml"
 _LONGEST_NAME = 200
+_QUOTED = 80
 
 
 def _folded(value: object) -> object:
@@ -153,4 +155,11 @@ def parse_config(text: str, source: str) -> ConfigFile:
     try:
         return validated(ConfigFile, tomllib.loads(text), source)
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{source} is not valid TOML: {error}.", exit_code=BAD_USAGE) from error
+        raise UserError(f"{source} is not valid TOML: {error}.", _quote(text, error), exit_code=BAD_USAGE) from error
+
+
+def _quote(text: str, error: Exception) -> str:
+    """The line at fault, escaped, as the cause is often a character that an editor does not show."""
+    at = re.search(r"at line (\d+)", str(error))
+    lines = text.replace("\r\n", "\n").split("\n")
+    return f"That line is {lines[int(at[1]) - 1][:_QUOTED]!a}." if at else ""

@@ -2,33 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
 
 import networkx as nx
 
 from engine.config.model import Emission
-from engine.plan.model import Collision, Contention, PlannedMerge, Regeneration
+from engine.plan.model import Collision, Contention, PlannedMerge, QueueItem, Regeneration
 from engine.plan.queues import Candidate
 from engine.plan.regions import overlaps
 
 
-class _Claim(NamedTuple):
+@dataclass(frozen=True)
+class _Claim:
+    """What one fleet lays claim to. Its queue is compared by identity, as it may name tens of thousands of paths."""
+
     fleet: str
     sequences: tuple[str, ...]
-    paths: tuple[str, ...]
+    edits: tuple[str, ...] = ()
+    queue_id: int = 0
+    queue: Sequence[QueueItem] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, fleet: Candidate) -> "_Claim":
+        if not fleet.emits_branches:
+            return cls(fleet.name, tuple(fleet.fleet.sequences))
+        items = fleet.probe.items
+        return cls(fleet.name, tuple(fleet.fleet.sequences), tuple(fleet.fleet.edits), id(items), items)
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.edits, *(path for item in self.queue for path in item.paths)]
 
 
 def conflict_graph(fleets: Sequence[Candidate]) -> "nx.Graph[str]":
     """An edge joins two fleets that need different waves; it has a `region` if their paths overlap. Frozen."""
-    return _conflict_graph(tuple(_Claim(fleet.name, tuple(fleet.fleet.sequences), _paths(fleet)) for fleet in fleets))
-
-
-def _paths(fleet: Candidate) -> tuple[str, ...]:
-    if not fleet.emits_branches:
-        return ()
-    return tuple(fleet.fleet.edits + [path for item in fleet.probe.items for path in item.paths])
+    return _conflict_graph(tuple(map(_Claim.of, fleets)))
 
 
 @lru_cache(maxsize=2)  # no choice changes it, and the console re-derives on every key

@@ -47,14 +47,20 @@ def same_defects(sightings: Sequence[Sighting]) -> list[list[int]]:
 
 def _group(claims: list[_Claim]) -> list[list[int]]:
     """Join the closest and most alike first. One fleet's two filings are two defects, so they never share a group."""
-    groups = {number: [number] for number in range(len(claims))}
-    for one, other in _links(claims):
-        joining = [(claims[a], claims[b]) for a, b in product(groups[one], groups[other])]
-        if all(_may_be_one(*pair) for pair in joining):
-            joined = groups[one] + groups[other]
-            groups |= dict.fromkeys(joined, joined)
-    distinct = (group for number, group in groups.items() if group[0] == number)
-    return [sorted(index for number in group for index in claims[number].indexes) for group in distinct]
+    leaders = list(range(len(claims)))
+    groups = {number: [number] for number in leaders}
+    refused = set()
+    for link in _links(claims):
+        one, other = sorted(leaders[number] for number in link)
+        if one == other or (one, other) in refused:
+            continue
+        if all(_may_be_one(claims[a], claims[b]) for a, b in product(groups[one], groups[other])):
+            for number in groups.pop(other):
+                leaders[number] = one
+                groups[one].append(number)
+        else:
+            refused.add((one, other))
+    return [sorted(index for number in group for index in claims[number].indexes) for group in groups.values()]
 
 
 def _links(claims: list[_Claim]) -> list[tuple[int, int]]:

@@ -97,6 +97,7 @@ OWN = '[fleets.a]\ncommand = "x"\n'
         ("budget = 3", "budget must hold keys and values"),
         ("[budget\n", "is not valid TOML: Expected ']' at the end of a table declaration (at line 1"),
         ("a = " + "[" * 5000, "is not valid TOML"),
+        ("\nnotify =\xa0'x'", "That line is \"notify =\\xa0'x'\"."),
         (b"# caf\xe9", "is not UTF-8 (line 1)"),
         ("#" * (1 << 20) + "\n", "larger than the limit of 1 MiB"),
         ("[repo]\ncheck = []", "repo.check: a command must not be empty"),

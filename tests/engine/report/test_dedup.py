@@ -1,3 +1,5 @@
+import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -62,6 +64,22 @@ def test_two_defects_on_one_line_stay_apart(one, other):
 )
 def test_the_same_rule_in_two_places_stays_apart(places):
     assert pair("Use of eval", "Use of eval", **places) == [[0], [1]]
+
+
+def test_four_linters_on_one_file():
+    """What ruff, pylint, bandit and pyflakes said of linted/kiosk.py.txt; each `defect` is model-labelled."""
+    findings = list(map(json.loads, (Path(__file__).parent / "linted/findings.jsonl").read_text().splitlines()))
+    defects = [finding.pop("defect") for finding in findings]
+    rows = [{defects[index] for index in group} for group in same_defects([Sighting(**found) for found in findings])]
+    assert all(len(row) == 1 for row in rows)
+    split = {defect for defect in defects if rows.count({defect}) > 1}
+    assert split <= {"eval 54"}  # two of the three say only "possibly insecure function"
+
+
+def test_a_crowded_line_still_pairs_up():
+    titles = {"a": "Unused variable `v{}`", "b": "`v{}` is never used"}
+    filings = [Sighting(fleet, title.format(n), "min.js", 1) for fleet, title in titles.items() for n in range(200)]
+    assert same_defects(filings) == [[n, 200 + n] for n in range(200)]
 
 
 def test_neighbouring_defects_pair_up_with_their_own():
