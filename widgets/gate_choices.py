@@ -10,6 +10,7 @@ from textual.message import Message
 from textual.widgets import TextArea
 
 from engine.conduct.view import GateItem, GateView
+from engine.text import visible
 from widgets import look
 from widgets.gate_draft import Draft
 from widgets.key_order import in_order
@@ -120,4 +121,4 @@ class FreeText(TextArea):
         self.insert("\n")
 
     def on_paste(self, event: events.Paste) -> None:
-        event.text = look.printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        event.text = visible(event.text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -7,7 +7,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from engine.text import count
+from engine.text import count, visible
 from widgets import look
 from widgets.terminal_text import row_spans
 
@@ -25,7 +25,7 @@ class GateText(ScrollView, can_focus=True):
         self._wrapped_to = 0
 
     def show(self, text: str) -> None:
-        self._text, self._wrapped_to = look.printable(text).expandtabs(8).rstrip("\n"), 0
+        self._text, self._wrapped_to = visible(text).expandtabs(8).rstrip("\n"), 0
         self._wrap()
         self.scroll_home(animate=False, immediate=True)
 

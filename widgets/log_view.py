@@ -26,8 +26,8 @@ class LogView(Widget, can_focus=True):
 
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("n", "find(-1)", "older match", tooltip="Go to the match before"),
-        Binding("N", "find(1)", "newer match", tooltip="Go to the match after"),
+        Binding("n", "find(-1)", "older", tooltip="Go to the match before"),
+        Binding("N", "find(1)", "newer", tooltip="Go to the match after"),
         Binding("home,g", "start", "start", key_display="g", tooltip="Go to the start of the log"),
         Binding("end,G", "follow", "follow", key_display="G", tooltip="Go to the end, and follow what is added"),
         Binding("up,k", "move(-1)", show=False),
