@@ -10,8 +10,8 @@ LANDER = f"""
     {ROOT}
     a=$(git for-each-ref --format='%(refname:short)' 'refs/heads/fleet-a-*')
     b=$(git for-each-ref --format='%(refname:short)' 'refs/heads/fleet-b-*')
-    begin; gate Land --item "$a" --item "$b"
-    LANDING
+    ask() {{ gate Land --item "$a" --item "$b"; }}
+    begin; LANDING
     record "$a" branch "$a"; fc lane done
 """
 
@@ -76,12 +76,13 @@ def test_a_teammates_push_the_operators_commit_and_a_lane_that_takes_both_raise_
 @pytest.mark.parametrize(
     "landing",
     [
-        'git -C "$root" merge "$a"; git -C "$root" merge -m Land "$b"',
-        'git checkout --ignore-other-worktrees "$a"; work late; git -C "$root" merge "$a"',
+        'ask; git -C "$root" merge "$a"; git -C "$root" merge -m Land "$b"',
+        'ask; git checkout --ignore-other-worktrees "$a"; work late; git -C "$root" merge "$a"',
+        'git -C "$root" merge "$a"; ask',
     ],
-    ids=["unticked", "moved"],
+    ids=["unticked", "moved", "before the tick"],
 )
-def test_a_lander_that_lands_more_than_was_ticked_halts_the_run(repo, landing):
+def test_a_lander_that_lands_what_was_not_ticked_halts_the_run(repo, landing):
     lander = shell_fleet(LANDER.replace("LANDING", landing), stage="land", emits=["lands"])
     fleet = configure(repo, {"a": shell_fleet(UNGATED), "b": shell_fleet(UNGATED), "land": lander}).start()
     gate = fleet.gate("land")
@@ -90,8 +91,9 @@ def test_a_lander_that_lands_more_than_was_ticked_halts_the_run(repo, landing):
 
     (violation,) = fleet.until_phase("halted")["violations"]
     assert violation["fleet"] == "land"
-    assert violation["commits"] == git(repo, "rev-list", "--topo-order", f"{ticked['commit']}..main").split()
-    fleet("stop")
+    assert git(repo, "rev-parse", "main") in violation["commits"]
+    assert (ticked["commit"] in violation["commits"]) == landing.endswith("ask")
+    fleet("stop", "--now")
     report = fleet.finish()
     assert (report["outcome"], verdicts(report)) == (
         "violation",
