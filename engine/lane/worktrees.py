@@ -7,6 +7,7 @@ import threading
 
 from engine.config.model import RepoSettings
 from engine.errors import UserError
+from engine.hosts.git.ref_trace import UNTRACED
 from engine.hosts.git.worktrees import add_worktree, bring_hooks
 from engine.hosts.process import argv_of, run_captured
 
@@ -25,13 +26,13 @@ def prepare_worktree(
 
 
 def furnish_worktree(root: str, path: str, settings: RepoSettings, cancel: threading.Event | None = None) -> None:
-    """Bring the user's hooks and the `copy` files, then run `setup`."""
+    """Bring the user's hooks and the `copy` files, then run `setup`: untraced, as it may install hooks."""
     bring_hooks(root, path)
     for pattern in settings.copied:
         literal = [pattern] if os.path.exists(os.path.join(root, pattern)) else []
         for name in literal or glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True):
             _copy(os.path.join(root, name), os.path.join(path, name))
-    if settings.setup and not (setup := run_captured(argv_of(settings.setup), path, cancel=cancel)).ok:
+    if settings.setup and not (setup := run_captured(argv_of(settings.setup), path, env=UNTRACED, cancel=cancel)).ok:
         raise UserError(f"repo.setup {setup.failure()}")
 
 

@@ -8,7 +8,7 @@ from engine.plan.derive import derive
 from engine.plan.model import Choices, Probe, QueueItem
 from engine.report.dedup import Sighting, same_defects
 from tests.benchmarks.measuring import Row, medians, shown, timed, within
-from tests.support.repos import make_repo
+from tests.support.repos import add_branches, make_repo
 from tests.support.verification import Scene, record
 
 WORDS = [
@@ -66,7 +66,7 @@ def verification(scratch):
     for size in (200, 2000):
         scene = Scene(make_repo(scratch / str(size) / "repo"))
         lane = scene.lane()
-        lane.run(f'for n in $(seq {size}); do git checkout -q -b "$PREFIX$n" main; work "f$n"; done')
+        add_branches(scene.root, {f"{lane.prefix}{n}": {f"f{n}": "Work.\n"} for n in range(1, size + 1)})
         records = [record(str(n), f"branch {lane.prefix}{n}", f"file f{n}:1") for n in range(1, size + 1)]
         assert lane.verify(*records).verdict == "verified"
         times[size] = timed(partial(lane.verify, *records))

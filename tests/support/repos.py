@@ -32,3 +32,13 @@ def make_repo(folder, files=None, branch="main"):
     git(folder, "init", "-q", "-b", branch)
     commit(folder, files or {"README.md": "A sample.\n"}, "Start")
     return Path(folder)
+
+
+def add_branches(folder, branches):
+    """Make {branch: {path: text}} at once, each one commit on from HEAD."""
+    head, stream = git(folder, "rev-parse", "HEAD"), []
+    for branch, files in branches.items():
+        stream.append(f"commit refs/heads/{branch}\ncommitter Test <test@example.com> now\ndata 4\nWork\nfrom {head}\n")
+        stream += [f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n" for path, text in files.items()]
+    argv = ["git", "-C", str(folder), "fast-import", "--quiet", "--date-format=now"]
+    subprocess.run(argv, input="".join(stream).encode(), check=True)

@@ -14,6 +14,8 @@ from engine.errors import UserError
 from engine.hosts.git.reflogs import RefUpdate
 
 _PARAMETERS = "GIT_CONFIG_PARAMETERS"
+UNTRACED = {_PARAMETERS: ""}
+"""The environment in which `core.hooksPath` is the user's own again."""
 _TRACE = "updates"
 # The reflog names each update's command. Housekeeping would run the hook several times for every ref that it packs.
 _SETTINGS = "[core]\nlogAllRefUpdates = true\n[maintenance]\nauto = false\n"

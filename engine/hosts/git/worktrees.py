@@ -11,6 +11,7 @@ import git
 
 from engine.environment import redact
 from engine.hosts.git.command import Git, GitError
+from engine.hosts.git.ref_trace import UNTRACED
 from engine.store.home import state_home
 from engine.store.locks import Lock
 
@@ -50,8 +51,7 @@ def list_worktrees(root: str) -> list[str]:
 
 def bring_hooks(root: str, path: str) -> None:
     """Copy an untracked hooks folder, such as husky's: where it is absent, git skips the hooks silently."""
-    as_configured = {"GIT_CONFIG_PARAMETERS": ""}  # inside a lane the audit overrides the path
-    hooks = Git(root).attempt("config", "--type=path", "core.hooksPath", env=as_configured).stdout.strip()
+    hooks = Git(root).attempt("config", "--type=path", "core.hooksPath", env=UNTRACED).stdout.strip()
     source, target = os.path.join(root, hooks), os.path.join(path, hooks)
     if hooks and os.path.isdir(source) and os.path.realpath(target).startswith(os.path.realpath(path) + os.sep):
         shutil.copytree(source, target, dirs_exist_ok=True, copy_function=_copy_if_absent)
