@@ -77,11 +77,13 @@ def test_only_what_was_ticked_is_done_and_the_rest_is_left_over(repo):
     assert len(git(repo, "worktree", "list").splitlines()) == 1
 
 
-def test_a_replaced_member_carries_on_without_asking_again(repo):
+def test_a_replaced_member_asks_again_only_if_there_was_no_answer(repo):
     commit(repo, {"a.txt": "bad\n"})
     hold = 'touch "$FLEET_COMMAND_ROOT/../began"; until [ -e "$FLEET_COMMAND_HOME/released-fix" ]; do sleep 0.05; done'
     operator = configure(repo, {"words": WORDS | {"fix": f"{hold}; {MEND}"}}).start()
-    operator.approve(operator.gate("words"))
+    unanswered = operator.gate("words")["id"]
+    operator("replace", "words")
+    operator.approve(wait_until(lambda: (gate := operator.gate("words"))["id"] != unanswered and gate))
     began = repo.parent / "began"
     wait_until(began.exists, operator.describe)
     began.unlink()

@@ -1,5 +1,6 @@
 """The two ways to fix findings: the recipe's command, or an agent with its prompt."""
 
+import os
 from dataclasses import dataclass
 
 from engine.fleets.project_check import check_name
@@ -50,11 +51,10 @@ def _ask_agent(order: Order, findings: list[Finding], env: dict[str, str]) -> Ap
         permissions=agent.permissions,
         timeout=_TIMEOUT_S,
         env=env,
+        readable=[os.path.dirname(env[FINDINGS])],
     )
-    spent = [f"{reply.tokens:,} tokens"] if reply.tokens else []
-    spent += [f"${reply.cost_usd:.{2 if reply.cost_usd >= 0.01 else 4}f}"] if reply.cost_usd else []
     words = f"The agent said: {reply.text.strip()[-600:]}" if reply.ok else f"The agent failed: {reply.failure}"
-    return Applied(words, not reply.ok, ", ".join(spent))
+    return Applied(words, not reply.ok, reply.spent())
 
 
 def _prompt(order: Order, findings: list[Finding], listing: str) -> str:
