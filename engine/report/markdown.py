@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from datetime import UTC, datetime
+from textwrap import indent
 
 from engine.lane.documents import Handoff, Mergeable
 from engine.report.markup import bullets, code, section, table, text, verbatim
@@ -24,11 +25,13 @@ _NOUNS = {"tracker": "tracker item", "pr": "PR"}
 def render_markdown(report: Report) -> str:
     """Text from fleets, repositories and configurations stays text."""
     excluded = [(text(left.fleet), left.reason, text(left.detail)) for left in report.excluded]
+    landed = [code(found.ref) for lane in report.lanes for found in lane.emissions if found.kind == "land"]
     sections = [
         section(f"# Fleet Command, run {report.run}: {report.outcome}", _summary(report)),
         section("## Violations", bullets(map(_violation, report.violations))),
         section("## Lanes", table(("Wave", "Fleet", "Verdict", "Emitted", "Slots", "Why"), map(_lane, report.lanes))),
         section("## Parked forks", *map(_parked, report.lanes)),
+        section("## Landed", bullets(landed)),
         section("## Merge order", "\n".join(_merge(n, ref, report.run) for n, ref in enumerate(report.merge_order, 1))),
         section("## Filings", "\n".join(map(_filing, report.filings))),
         section("## Budget", _budget(report.budget)),
@@ -83,15 +86,17 @@ def _merge(place: int, ref: Mergeable, run: int) -> str:
 def _filing(row: FilingRow) -> str:
     facts = [code(row.id), "new" if row.new else "seen before", f"raised by {', '.join(map(text, row.raised_by))}"]
     first = f"- {_located(row.title, row.path, row.line, row.rule)} ({', '.join(facts)})"
-    filing = row.texts[0].filing
-    own_words = row.texts if len(row.texts) > 1 or filing.body or filing.ref else []
-    return "\n  - ".join([first, *map(_own_words, own_words)])
+    said = (_own_words(raised, titled=len(row.texts) > 1) for raised in row.texts)
+    return "\n  - ".join([first, *filter(None, said)])
 
 
-def _own_words(raised: Raised) -> str:
+def _own_words(raised: Raised, *, titled: bool) -> str:
     filing = raised.filing
-    said = [_located(filing.title, None, filing.line, filing.rule), text(filing.body or ""), text(filing.ref or "")]
-    return f"{text(raised.fleet)}: {' — '.join(filter(None, said))}"
+    title = _located(filing.title, None, filing.line, filing.rule) if titled else ""
+    body = (filing.body or "").strip()
+    block = "\n" + indent(verbatim(body), "    ") if "\n" in body else ""
+    said = " — ".join(filter(None, (title, "" if block else text(body), text(filing.ref or ""))))
+    return f"{text(raised.fleet)}: {said}".rstrip() + block if said or block else ""
 
 
 def _located(title: str, path: str | None, line: int | None, rule: str | None) -> str:

@@ -6,12 +6,15 @@ from collections.abc import Iterable, Sequence
 from engine.text import one_line, visible
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#")
+_SPAN = re.compile(r"((?<!\S)`[^`|<\s][^`|<]*(?<!\s)`(?!`))")
 _BLOCK_MARKER = re.compile(r"^(\d*)([-+.)])(?=[\s-]|$)")
 
 
 def text(words: str) -> str:
-    """`words` on one line, safe in a paragraph, a heading, a list item or a cell."""
-    return _BLOCK_MARKER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(words).strip()))
+    """`words` on one line, safe in a paragraph, a heading, a list item or a cell. A plain code span is left as one."""
+    pieces = _SPAN.split(one_line(words).strip())
+    pieces[::2] = [_MARKUP.sub(r"\\\g<0>", piece) for piece in pieces[::2]]
+    return _BLOCK_MARKER.sub(r"\1\\\2", "".join(pieces))
 
 
 def code(words: str) -> str:

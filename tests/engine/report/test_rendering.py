@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -20,6 +20,7 @@ HOSTILE = [
     "a | b \\| c\n# heading\n\n- item",
     "<script>alert(1)</script> ![x](y) [l](m) <http://n> &amp;",
     "``` `` ` *b* _i_ __init__ ~~s~~ \x1b[31m",
+    "`a` `*b*`` `c|d` `<e>` `f\\` *g*",
     "1. first",
     "---",
 ]
@@ -33,7 +34,9 @@ def shape(markdown):
 
 
 def shown(markdown):
-    return ["".join(child.content for child in token.children) for token in PARSER.parse(markdown) if token.children]
+    """The words that a reader sees, less backticks, as a code span in them shows as code."""
+    lines = (token.children for token in PARSER.parse(markdown) if token.children)
+    return ["".join(child.content for child in line).replace("`", "") for line in lines]
 
 
 def report_saying(store, repo, words):
@@ -69,16 +72,19 @@ def report_saying(store, repo, words):
 @pytest.mark.parametrize("words", HOSTILE)
 def test_outside_text_stays_text(store, repo, words):
     markdown = render_markdown(report_saying(store, repo, words))
-    assert shape(markdown) == shape(render_markdown(report_saying(store, repo, "plain")))
-    assert one_line(words) in shown(markdown)
+    assert shape(markdown) == shape(
+        render_markdown(report_saying(store, repo, "two\nlines" if "\n" in words else "plain"))
+    )
+    assert one_line(words).replace("`", "") in shown(markdown)
     assert "\x1b" not in markdown
 
 
+@settings(max_examples=500)
 @given(st.text("ab1 _*`|\\[]()<>&#;!-+.~=\n", min_size=1).filter(lambda words: words == words.strip()))
 def test_any_text_reads_back_from_a_cell_a_bullet_and_a_heading(words):
     cells = markup.table(("A", "B"), [(markup.text(words), markup.code(words))])
     document = f"{cells}\n\n{markup.bullets([markup.text(words)])}\n\n# {markup.text(words)}"
-    assert shown(document) == ["A", "B", *[one_line(words)] * 4]
+    assert shown(document) == ["A", "B", *[one_line(words).replace("`", "")] * 4]
 
 
 def test_the_markdown_holds_each_part_of_the_report(store, repo):
@@ -86,12 +92,14 @@ def test_the_markdown_holds_each_part_of_the_report(store, repo):
     lint = lane(
         "lint", filings=[("Use of eval", "app.py", 2, "S307")], result={"emissions": emissions, "degraded": True}
     )
+    lander = lane("land", result={"emissions": [Artifact(kind="land", ref="fix")]})
     parked = lane("adr", "parked", parked_forks=["Postgres\nor SQLite?"])
-    report = build_report(store, run_facts(repo, lint, parked, probes={"idle": Probe(depth=0)}))
+    report = build_report(store, run_facts(repo, lint, parked, lander, probes={"idle": Probe(depth=0)}))
     markdown = render_markdown(report)
     assert "| 2 | lint | verified, degraded | 2 branches, 1 filing | 0 of 2 | as its checks say |" in markdown
     assert f"- `app.py:2` `S307` Use of eval (`{report.filings[0].id}`, new, raised by lint)" in markdown
     assert "```text\nPostgres\nor SQLite?\n```" in markdown
+    assert "## Landed\n\n- `fix`" in markdown
     assert "| idle | empty | its queue is empty |" in markdown
     assert "| Wall clock | 8h | 1m40s |" in markdown
 
