@@ -8,6 +8,7 @@ from textual.widget import Widget
 from engine.conduct.view import RunView
 from engine.text import count
 from widgets import look
+from widgets.gate_draft import answerable
 from widgets.lane_list import by_attention
 
 _NAMES_SHOWN = 12
@@ -25,14 +26,15 @@ class Call(NamedTuple):
 def calls(view: RunView) -> list[Call]:
     """The most pressing first."""
     found = []
-    parked = [gate for gate in view.gates if gate.parked]
-    if open_ := [gate for gate in view.gates if gate.round and not gate.parked]:
+    gates = answerable(view)
+    parked = [gate for gate in gates if gate.parked]
+    if open_ := [gate for gate in gates if not gate.parked]:
         words = f"Round {open_[0].round} is open: {_names([gate.fleet for gate in open_])}"
         found.append(Call(frozenset(gate.id for gate in open_), words, {"g": f"answer {count(len(open_), 'gate')}"}))
     if view.last_call:
         words = f"Last call for parked lanes: {_names([gate.fleet for gate in parked])}"
         found.append(Call(frozenset([("last call",)]), words, {"g": "answer", "c": "go on without"}))
-    at_gates = {gate.fleet for gate in open_ + parked}
+    at_gates = {gate.fleet for gate in gates}
     if lanes := [lane for lane in by_attention(view.lanes) if lane.needs_you and lane.fleet not in at_gates]:
         others = f" (and {count(len(lanes) - 1, 'more lane')})" * (len(lanes) > 1)
         words = f"{lanes[0].fleet} needs you{others}: {lanes[0].needs_you}"

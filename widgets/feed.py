@@ -8,12 +8,13 @@ from textual.widget import Widget
 
 from engine.conduct.view import FeedLine
 from widgets import look
+from widgets.lane_list import fleet_name
 
 _LONGEST_NAME = 20
 
 
 def feed_line(line: FeedLine) -> Content:
-    who = Content.assemble(look.line(line.fleet, "bold", _LONGEST_NAME), " ") if line.fleet else ""
+    who = Content.assemble(fleet_name(line.fleet, "bold", _LONGEST_NAME), " ") if line.fleet else ""
     return Content.assemble((look.clock(line.at), look.MUTED), " ", who, look.line(line.text))
 
 

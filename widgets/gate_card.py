@@ -11,6 +11,7 @@ from widgets import look
 from widgets.gate_choices import Choices, FreeText, in_full
 from widgets.gate_draft import Draft
 from widgets.gate_text import GateText
+from widgets.lane_list import fleet_name
 from widgets.log_view import LogView
 
 _LONGEST_NAME = 24
@@ -74,7 +75,7 @@ def _title(gate: GateView, draft: Draft) -> Content:
         f"allocation {count(gate.concurrency, 'slot')}",
         look.mark("parked").label if gate.parked or draft.parked else "",
     )
-    return look.dotted(look.line(gate.fleet, look.KEY, _LONGEST_NAME), facts.stylize_before("not bold"))
+    return look.dotted(fleet_name(gate.fleet, look.KEY, _LONGEST_NAME), facts.stylize_before("not bold"))
 
 
 def _how_to_answer(gate: GateView) -> Content:

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from engine.conduct.view import GateView
 from widgets import look
 from widgets.gate_draft import Draft
+from widgets.lane_list import fleet_name
 
 _LONGEST_NAME = 22
 _ROOM_FOR_MORE = 12
@@ -67,7 +68,7 @@ class GateTabs(Widget):
 
 def _tab(gate: GateView, draft: Draft, current: bool) -> Content:
     mark = look.mark("parked" if gate.parked or draft.parked else "at-gate")
-    words = Content.assemble(mark.icon, " ", look.line(gate.fleet, width=_LONGEST_NAME), "*" * draft.begun)
+    words = Content.assemble(mark.icon, " ", fleet_name(gate.fleet, "", _LONGEST_NAME), "*" * draft.begun)
     if current:
         return Content.assemble("[", words, "]").stylize_before("bold on $primary 25%")
     return Content.assemble(" ", words, " ")

@@ -18,7 +18,7 @@ from widgets.lane_pane import LanePane
 WAY_OUT = "ctrl+]"
 _WAY_OUT_KEYS = ("ctrl+right_square_bracket", "f12")
 _MOST_PANES = 12
-_READABLE_WIDTH, _READABLE_HEIGHT = 66, 11
+_READABLE_WIDTH, _READABLE_HEIGHT = 66, 10
 
 
 class LaneGrid(Widget):

@@ -13,7 +13,9 @@ from widgets.key_order import in_order
 from widgets.table import Column, Table
 
 _MINUTE = 60
-_NARROWEST_NAME = 12
+_NARROWEST_NAME, _WIDEST_NAME = 12, 28
+_AROUND_NAME = 4
+_NARROWEST_STATUS = 8
 _RANKS = {LaneState.WAITING: 1, LaneState.PARKED: 2, LaneState.DEAD: 3, LaneState.FINISHED: 3, LaneState.PENDING: 4}
 
 
@@ -43,6 +45,15 @@ def lane_time(lane: LaneView) -> str:
     return duration(seconds if seconds < _MINUTE else seconds - seconds % _MINUTE)
 
 
+def fleet_name(fleet: str, style: str, width: int) -> Content:
+    """Cut in the middle if it is too long, as fleets that share a start are told apart by their ends."""
+    name = look.line(fleet, style)
+    if name.cell_length <= width:
+        return name
+    end = name[-(width // 4) :]
+    return look.fit(name, width - end.cell_length) + end
+
+
 def lane_title(lane: LaneView, width: int) -> Content:
     """Its name, state, slots, items done and time. The name gives way when `width` is short."""
     running = not has_ended(lane) and lane.state is not LaneState.PENDING
@@ -52,7 +63,7 @@ def lane_title(lane: LaneView, width: int) -> Content:
         f"{items} done" if (items := _items(lane)) else "",
         lane_time(lane),
     )
-    name = look.line(lane.fleet, "bold", max(width - facts.cell_length - 1, _NARROWEST_NAME))
+    name = fleet_name(lane.fleet, "bold", max(width - facts.cell_length - 1, _NARROWEST_NAME))
     return Content.assemble(name, " ", facts.stylize_before("not bold"))
 
 
@@ -72,11 +83,14 @@ class LaneList(Table[LaneView]):
     BINDINGS = in_order(Table.BINDINGS)
 
     def __init__(self) -> None:
-        columns = [Column("", most=20, rigid=True), Column("")]
+        columns = [Column("", rigid=True), Column("")]
         super().__init__(columns, self._row, lambda lane: lane.fleet, empty="No lanes.", classes="panel")
+        self._name_width = _WIDEST_NAME
         self._rows_drawn: dict[int, Strip] = {}
 
     def show(self, items: Sequence[LaneView]) -> None:
+        longest = max((look.line(lane.fleet).cell_length for lane in items), default=0)
+        self._name_width = min(longest, _WIDEST_NAME, max(self.size.width - _AROUND_NAME, _NARROWEST_NAME))
         self._rows_drawn = {}
         super().show(by_attention(items))
         ended = sum(map(has_ended, items))
@@ -100,5 +114,7 @@ class LaneList(Table[LaneView]):
         return self._rows_drawn[row]
 
     def _row(self, lane: LaneView) -> Sequence[Content]:
-        name = Content.assemble(look.lane_mark(lane).icon, " ", look.line(lane.fleet, "bold" if lane.needs_you else ""))
-        return name, _status(lane, brief=self.screen.has_class("-narrow"))
+        name = fleet_name(lane.fleet, "bold" if lane.needs_you else "", self._name_width)
+        fits = self.size.width - _AROUND_NAME - self._name_width >= _NARROWEST_STATUS
+        status = _status(lane, brief=self.screen.has_class("-narrow")) if fits else Content()
+        return Content.assemble(look.lane_mark(lane).icon, " ", name), status

@@ -175,3 +175,17 @@ async def test_the_mouse_selects_and_zooms():
         await until(pilot, "▸ lint")
         await pilot.double_click(offset=(170, 16))
         await until(pilot, lambda: "Waves" not in screen_text(pilot.app))
+
+
+@pytest.mark.parametrize("key", ["m", "e"])
+async def test_a_refused_message_or_command_comes_back_with_its_cause_and_its_words(key):
+    async with staged(at_work()) as pilot:  # its members are in no registry
+        await pilot.press(key, *"kept", "enter")
+        await until(pilot, "no member")
+        assert pilot.app.screen.query_one("Input").value == "kept"
+
+
+async def test_long_names_are_told_apart_by_their_ends():
+    fleets = [(views.fleet(f"a-rather-long-fleet-name-{n}"), views.queue(1)) for n in (1, 2)]
+    async with staged(at_work(fleets)) as pilot:
+        await until(pilot, "● a-rather-long-…ame-2")
