@@ -34,8 +34,8 @@ class Errands:
                 result = work()
             except UserError as error:
                 self._hand_back(partial(refused, error))
-            except (OSError, sqlite3.OperationalError) as error:  # a full disk, say
-                self._hand_back(partial(refused, UserError(str(error))))
+            except (OSError, sqlite3.DatabaseError) as error:  # a full disk or a damaged file
+                self._hand_back(partial(refused, UserError(f"{error}.", "`fleet-command doctor` checks this machine.")))
             except Exception as bug:
                 self._hand_back(partial(_raise, bug))
             else:

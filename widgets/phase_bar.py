@@ -37,9 +37,9 @@ class PhaseBar(Widget):
     def show(self, view: "RunView") -> None:
         setup = view.setup
         place = [
-            look.line(setup.name, "bold"),
+            look.dotted(look.line(setup.name, "bold"), look.line("dry run" * setup.dry_run, look.WARN)),
             look.line(f"{setup.base_branch}@{setup.base[:7]}", look.MUTED),
-            look.line(f"{'dry run' if setup.dry_run else 'run'} {view.run}", look.MUTED),
+            look.line(f"run {view.run}", look.MUTED),
         ]
         word = "halted" if view.phase == "halted" else "stopping" if view.stopping and view.phase != "done" else ""
         if (shown := (place, step_of(view), word)) != (self._place, self._step, self._word):
