@@ -1,6 +1,7 @@
 """The command line. Only the module of the command being run is imported, which keeps members' calls fast."""
 
 import argparse
+import io
 import os
 import sqlite3
 import sys
@@ -88,6 +89,8 @@ def main(argv: list[str]) -> int:
     """Run one command and return its exit code. This is the one place where errors are printed."""
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
         argv = ["run", *argv]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the locale may not be UTF-8
     try:
         code = _run(argv)
         sys.stdout.flush()

@@ -2,15 +2,12 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from app.cli import here
 from app.cli.common import action, actions, emit
+from engine.conduct.status import Json, read_status
 from engine.errors import BAD_USAGE, UserError
 from engine.text import one_line
-
-if TYPE_CHECKING:
-    from engine.conduct.view import GateView
 
 
 def gate(parser: ArgumentParser) -> None:
@@ -30,22 +27,16 @@ def gate(parser: ArgumentParser) -> None:
 
 
 def _list(args: Namespace) -> None:
-    from engine.conduct.runs import load_view
-
-    gates = load_view(*here.latest()).gates
-    emit(
-        args, [it.model_dump(mode="json") for it in gates], lambda: "\n\n".join(map(_render, gates)) or "No open gate."
-    )
+    gates = read_status(*here.latest())["gates"]
+    emit(args, gates, lambda: "\n\n".join(map(_render, gates)) or "No open gate.")
 
 
-def _render(gate: "GateView") -> str:
-    when = "parked" if gate.parked else f"round {gate.round}" if gate.round else "its round has not opened"
-    head = f"── gate {gate.id} · {one_line(gate.fleet)} · wave {gate.wave} · {when} · allocation {gate.concurrency}"
-    options = [f"  --option {one_line(option)}" for option in gate.options]
-    items = [
-        f"  --item {one_line(it.id)}" + (f"  {one_line(it.label)}" if it.label != it.id else "") for it in gate.items
-    ]
-    return "\n".join([head, gate.text.rstrip("\n"), *options, *items])
+def _render(gate: Json) -> str:
+    when = "parked" if gate["parked"] else f"round {gate['round']}" if gate["round"] else "its round has not opened"
+    head = f"gate {gate['id']} · {gate['fleet']} · wave {gate['wave']} · {when} · allocation {gate['concurrency']}"
+    options = [f"  --option {option}" for option in gate["options"]]
+    items = [f"  --item {it['id']}" + (f"  {it['label']}" if it["label"] != it["id"] else "") for it in gate["items"]]
+    return "\n".join([f"── {head}", gate["text"].rstrip("\n"), *map(one_line, options + items)])
 
 
 def _open(args: Namespace) -> None:

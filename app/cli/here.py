@@ -24,10 +24,10 @@ def repository() -> "Repository":
 
 
 def latest() -> tuple[Store, int]:
-    from engine.conduct.runs import latest_run
+    from engine.conduct.status import latest_run
 
     here, store = repository(), Store()
-    if not (run := latest_run(store, here)):
+    if not (run := latest_run(store, here.common_dir)):
         raise UserError(f"{here.root} has had no run.", "Start one with `fleet-command run`.")
     return store, run
 

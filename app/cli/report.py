@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from app.cli import here
 from app.cli.common import handle
-from engine.errors import BAD_USAGE, REFUSED, STILL_WAITING, UserError
+from engine.conduct.status import Json, document, read_status
+from engine.errors import BAD_USAGE, STILL_WAITING, UserError
 
 
 def report(parser: ArgumentParser) -> None:
@@ -15,19 +16,25 @@ def report(parser: ArgumentParser) -> None:
 
 
 def _report(args: Namespace) -> None:
-    from engine.report.markdown import render_markdown
-    from engine.report.sarif import render_sarif
-
-    from engine.conduct.runs import load_report, load_view
-
     if args.json + args.markdown + args.sarif > 1:
         raise UserError("Choose one of --json, --markdown and --sarif.", exit_code=BAD_USAGE)
     store, latest = here.latest()
     run = latest if args.run is None else args.run
-    if not (found := load_report(store, run)):
-        view = load_view(store, run)
-        if view.phase != "done":
-            raise UserError(f"Run {run} has no report yet.", "See `fleet-command status`.", exit_code=STILL_WAITING)
-        why = view.error or ("it was a dry run." if view.plan else "it was stopped before authorization.")
-        raise UserError(f"Run {run} has no report: {why}", exit_code=REFUSED)
-    print(found.model_dump_json() if args.json else render_sarif(found) if args.sarif else render_markdown(found))
+    if not (stored := document(store, run, "report")):
+        raise _no_report(read_status(store, run))
+    print(stored if args.json else _render(stored, args.sarif))
+
+
+def _render(stored: str, sarif: bool) -> str:
+    from engine.report.markdown import render_markdown
+    from engine.report.model import Report
+    from engine.report.sarif import render_sarif
+
+    return (render_sarif if sarif else render_markdown)(Report.model_validate_json(stored))
+
+
+def _no_report(run: Json) -> UserError:
+    if run["phase"] != "done":
+        return UserError(f"Run {run['run']} has no report yet.", "See `fleet-command status`.", exit_code=STILL_WAITING)
+    why = run["error"] or ("it was a dry run." if run["plan"] else "it was stopped before authorization.")
+    return UserError(f"Run {run['run']} has no report: {why}")

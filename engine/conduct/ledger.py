@@ -1,7 +1,6 @@
 """One run's rows in the database."""
 
-import hashlib
-import os
+import json
 import time
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -9,14 +8,14 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from engine.conduct.places import Places
+from engine.conduct import status
+from engine.conduct.rules.showing import shown
 from engine.conduct.rules.state import Run
+from engine.conduct.status import run_topic
 from engine.conduct.view import Setup
-from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from engine.plan.model import Plan, Probe
 from engine.store.database import Store
-from engine.store.locks import Lock
 
 LOOK_AGAIN_S = 0.5
 """A conductor's death rings no bell."""
@@ -38,24 +37,10 @@ def load(kind: type[T], text: str) -> T:
     return value
 
 
-def run_topic(run: int) -> str:
-    """Rung on every change that viewers could see."""
-    return f"run-{run}"
-
-
-def repository_lock(store: Store, repo: str) -> Lock:
-    """Held by the repository's one conductor."""
-    return store.lock(f"conductor-{hashlib.sha256(os.fsencode(repo)).hexdigest()[:16]}")
-
-
 class Ledger:
     def __init__(self, store: Store, run: int) -> None:
-        row = store.db.execute("SELECT repo, token FROM runs WHERE id = ?", (run,)).fetchone()
-        if not row:
-            raise UserError(f"There is no run {run}.", "`fleet-command runs` lists them.")
         self.store, self.run = store, run
-        self.repo: str = row[0]
-        self.places = Places(store.home, run, row[1])
+        self.repo, self.places = status.locate(store, run)
 
     def put(self, kind: str, body: str, fleet: str = "") -> None:
         with self.store.transaction() as db:
@@ -63,9 +48,8 @@ class Ledger:
             self.store.ring(run_topic(self.run))
 
     def get(self, kind: str, model: type[T], fleet: str = "") -> T | None:
-        query = "SELECT body FROM documents WHERE run = ? AND kind = ? AND fleet = ?"
-        row = self.store.db.execute(query, (self.run, kind, fleet)).fetchone()
-        return load(model, row[0]) if row else None
+        body = status.document(self.store, self.run, kind, fleet)
+        return load(model, body) if body else None
 
     def need(self, kind: str, model: type[T]) -> T:
         found = self.get(kind, model)
@@ -73,8 +57,14 @@ class Ledger:
         return found
 
     def by_fleet(self, kind: str, model: type[T]) -> dict[str, T]:
-        rows = self.store.db.execute("SELECT fleet, body FROM documents WHERE run = ? AND kind = ?", (self.run, kind))
-        return {fleet: load(model, body) for fleet, body in rows.fetchall()}
+        return {fleet: load(model, body) for fleet, body in status.documents(self.store, self.run, kind).items()}
+
+    def keep_state(self, state: Run, stored: str) -> None:
+        """`stored` is its dump."""
+        with self.store.transaction() as db:
+            self.put("state", stored)
+            self.put("shown", json.dumps(shown(state)))
+            db.execute("UPDATE runs SET phase = ?1 WHERE id = ?2 AND phase != ?1", (state.phase, self.run))
 
     def note(self, text: str, fleet: str | None = None) -> None:
         with self.store.transaction() as db:
@@ -118,7 +108,4 @@ class Ledger:
         return found
 
     def conductor_pid(self) -> int | None:
-        """None unless this run's conductor is alive."""
-        query = "SELECT conductor_pid FROM runs WHERE id = ? AND phase != 'done'"
-        row = self.store.db.execute(query, (self.run,)).fetchone()
-        return row[0] if row and repository_lock(self.store, self.repo).held() else None
+        return status.conductor_pid(self.store, self.run)

@@ -131,8 +131,7 @@ class Conductor:
         if (stored := dump(self._state)) == self._stored:
             return
         db, run, shown = self._store.db, self._ledger.run, self._showing()
-        self._ledger.put("state", stored)
-        db.execute("UPDATE runs SET phase = ?1 WHERE id = ?2 AND phase != ?1", (self._state.phase, run))
+        self._ledger.keep_state(self._state, stored)
         at = time.time()  # one moment for all, or a slot that changes hands would count twice
         changes = [(run, fleet, at, *now) for fleet, now in shown.items() if now != self._shown.get(fleet)]
         db.executemany("INSERT INTO timeline (run, fleet, at, state, slots) VALUES (?, ?, ?, ?, ?)", changes)

@@ -8,11 +8,12 @@ import time
 
 from engine import environment
 from engine.conduct.choosing import fleets_to_probe, read_setup
-from engine.conduct.ledger import Ledger, dump, repository_lock, run_topic
+from engine.conduct.ledger import Ledger, dump
 from engine.conduct.options import RunOptions
 from engine.conduct.places import new_token
 from engine.conduct.rules.events import Began
 from engine.conduct.rules.state import Phase, Run
+from engine.conduct.status import repository_lock, run_topic
 from engine.crew.summons import anonymous_environment
 from engine.errors import UserError
 from engine.hosts import programs
@@ -51,7 +52,7 @@ def start_run(store: Store, repository: Repository, options: RunOptions) -> int:
             assert run
             ledger = Ledger(store, run)
             ledger.put("setup", dump(setup))
-            ledger.put("state", dump(Run(dry_run=setup.dry_run)))
+            ledger.keep_state(state := Run(dry_run=setup.dry_run), dump(state))
             submit(store, run, None, Began.__name__, dump(Began(roster=fleets_to_probe(setup))))
         _spawn(ledger, lock)
         return run

@@ -37,7 +37,9 @@ def test_a_run_goes_from_probes_to_a_report(repo):
     gate, other = fleet.json("gate", "list")
     assert (gate["round"], other["round"], gate["text"], gate["options"]) == (1, 1, AWKWARD, ["go", "-stop"])
     assert [(item["id"], item["label"]) for item in gate["items"]] == [("a", "First = best"), ("b", "b")]
-    assert "\x1b" not in fleet("gate", "list").stdout
+    assert "␛[31m漢字" in fleet("gate", "list").stdout
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "[31m\\u6f22" in fleet("gate", "list", env=ascii_only).stdout
     assert "Did you mean 'go'?" in fleet("gate", "answer", gate["id"], "--option", "goo", code=2).stderr
     assert "no default" in fleet("gate", "answer", gate["id"], code=2).stderr
     status = fleet.json("status")

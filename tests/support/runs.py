@@ -3,10 +3,14 @@
 import json
 import sqlite3
 import textwrap
+from functools import cached_property
 from pathlib import Path
 
 import tomli_w
 
+from engine.conduct.status import latest_run, read_status
+from engine.hosts.git.repository import Repository
+from engine.store.database import Store
 from engine.store.home import state_home
 from tests.support.program import fleet_command, fleet_json, wait_until
 from tests.support.repos import commit
@@ -91,13 +95,12 @@ class Driver:
         return self
 
     def status(self):
-        from engine.conduct.runs import latest_run, load_view
-        from engine.hosts.git.repository import Repository
-        from engine.store.database import Store
-
         with Store() as store:
-            run = latest_run(store, Repository.containing(str(self.repo)))
-            return load_view(store, run).model_dump(mode="json")
+            return read_status(store, latest_run(store, self.common_dir))
+
+    @cached_property
+    def common_dir(self):
+        return Repository.containing(str(self.repo)).common_dir
 
     def lane(self, fleet):
         return next(lane for lane in self.status()["lanes"] if lane["fleet"] == fleet)
