@@ -30,7 +30,7 @@ def lane(parser: ArgumentParser) -> None:
     slot = action(group, "slot", _slot, "run one command holding one slot")
     slot.add_argument("command", nargs=REMAINDER, metavar="-- CMD")
     for name, handler, summary in (
-        ("handoff", _handoff, "record how one item went"),
+        ("handoff", _handoff, "record how an item went, or a list of them"),
         ("filing", _filing, "raise a defect, or a list of them"),
     ):
         action(group, name, handler, summary).add_argument(
@@ -97,8 +97,8 @@ def _handoff(args: Namespace) -> None:
     from engine.lane.records import hand_off
 
     store = Store()
-    record = hand_off(store, current_lane(store), read_document(args.file, "The handoff record"))
-    emit(args, {"item": record.item, "status": record.status})
+    records = hand_off(store, current_lane(store), read_document(args.file, "The handoff record"))
+    emit(args, {"recorded": [record.item for record in records]})
 
 
 def _filing(args: Namespace) -> None:

@@ -1,5 +1,7 @@
 """What a lane says that it did. Recorded as its word, and checked later."""
 
+from typing import TypeVar
+
 from engine.config.documents import parse_json
 from engine.environment import redact
 from engine.errors import BAD_USAGE, UserError
@@ -7,30 +9,36 @@ from engine.lane.documents import Filing, Handoff, Status
 from engine.lane.identity import Lane, say
 from engine.store.database import Store
 
+T = TypeVar("T")
 
-def hand_off(store: Store, lane: Lane, text: str) -> Handoff:
-    """Validate and keep one item's record. It replaces an earlier record of the same item."""
-    record = parse_json(Handoff, redact(text), "The handoff record")
-    if record.fleet.casefold() != lane.fleet.casefold():
-        raise UserError(
-            f"The record's fleet is {record.fleet!r}, but this lane is {lane.fleet!r}.", exit_code=BAD_USAGE
-        )
+
+def hand_off(store: Store, lane: Lane, text: str) -> list[Handoff]:
+    """Validate and keep one item's record, or a list: all or none. Each replaces an earlier record of its item."""
+    records = _one_or_many(Handoff, text, "The handoff record")
+    if stranger := next((it.fleet for it in records if it.fleet.casefold() != lane.fleet.casefold()), None):
+        raise UserError(f"The record's fleet is {stranger!r}, but this lane is {lane.fleet!r}.", exit_code=BAD_USAGE)
     with store.transaction() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO handoffs (run, fleet, item, status, body) VALUES (?, ?, ?, ?, ?)",
-            (lane.run, lane.fleet, record.item, record.status, record.model_dump_json()),
-        )
-        say(store, lane, "Recorded", item=record.item, status=record.status, done=record.status is Status.DONE)
-    return record
+        for record in records:
+            db.execute(
+                "INSERT OR REPLACE INTO handoffs (run, fleet, item, status, body) VALUES (?, ?, ?, ?, ?)",
+                (lane.run, lane.fleet, record.item, record.status, record.model_dump_json()),
+            )
+            say(store, lane, "Recorded", item=record.item, status=record.status, done=record.status is Status.DONE)
+    return records
 
 
 def file(store: Store, lane: Lane, text: str) -> list[Filing]:
-    """Validate and keep one filing, or a list of them: all or none."""
-    text = redact(text)
-    many = text.lstrip().startswith("[")
-    filings = parse_json(list[Filing], text, "The filings") if many else [parse_json(Filing, text, "The filing")]
+    """Validate and keep one filing, or a list: all or none."""
+    filings = _one_or_many(Filing, text, "The filing")
     with store.transaction() as db:
         rows = [(lane.run, lane.fleet, filing.model_dump_json(exclude_none=True)) for filing in filings]
         db.executemany("INSERT INTO raised (run, fleet, body) VALUES (?, ?, ?)", rows)
         say(store, lane, "Filed", filings=len(filings))
     return filings
+
+
+def _one_or_many(model: type[T], text: str, what: str) -> list[T]:
+    text = redact(text)
+    if text.lstrip().startswith("["):
+        return parse_json(list[model], text, what)  # type: ignore[valid-type]
+    return [parse_json(model, text, what)]
