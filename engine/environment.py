@@ -1,6 +1,7 @@
 """The environment variables that we set and read, and what children inherit."""
 
 import os
+from functools import cache
 
 EXECUTABLE = "FLEET_COMMAND"
 HOME = "FLEET_COMMAND_HOME"
@@ -38,10 +39,18 @@ def child_environment() -> dict[str, str]:
 
 def redact(text: str) -> str:
     """`text` with the values of secret-looking variables replaced by their names. Apply it to output that we store."""
-    for name, value in sorted(os.environ.items(), key=lambda pair: -len(pair[1])):
-        if len(value) >= _SHORTEST_SECRET and value in text and _is_secret(name.upper(), value):
-            text = text.replace(value, f"${name}")
+    for name, value in _secrets():
+        text = text.replace(value, f"${name}")
     return text
+
+
+@cache
+def _secrets() -> list[tuple[str, str]]:
+    """Longest first, as one may hold another. Read once: a probe's every title passes through here."""
+    found = [
+        (name, it) for name, it in os.environ.items() if len(it) >= _SHORTEST_SECRET and _is_secret(name.upper(), it)
+    ]
+    return sorted(found, key=lambda pair: -len(pair[1]))
 
 
 def _is_secret(name: str, value: str) -> bool:

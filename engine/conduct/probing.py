@@ -15,6 +15,7 @@ from engine.conduct.view import Setup
 from engine.config.documents import parse_json
 from engine.config.model import Fleet
 from engine.config.skills import find_skill
+from engine.environment import redact
 from engine.errors import UserError
 from engine.hosts.git.worktrees import add_worktree, discard_worktree
 from engine.hosts.process import Finished, run_captured
@@ -70,17 +71,18 @@ def read_probe(finished: Finished) -> Probe:
     if not finished.ok:
         return Probe(status=ProbeStatus.FAILED, detail=finished.failure())
     try:
-        output = parse_json(ProbeOutput, environment.redact(finished.stdout), "Its output")
+        output = parse_json(ProbeOutput, finished.stdout, "Its output")
     except UserError as error:
         last_lines = finished.failure().partition("\n")[2]
-        return Probe(status=ProbeStatus.FAILED, detail=f"{error.cause}\n{last_lines}".strip())
+        return Probe(status=ProbeStatus.FAILED, detail=f"{redact(error.cause)}\n{last_lines}".strip())
     if output.missing:
-        return Probe(status=ProbeStatus.MISSING, detail=output.missing)
+        return Probe(status=ProbeStatus.MISSING, detail=redact(output.missing))
     items = [
-        QueueItem(id=item.id or str(number), title=item.title or "", paths=item.paths or [])
+        QueueItem(id=item.id or str(number), title=redact(item.title or ""), paths=item.paths or [])
         for number, item in enumerate(output.items or [], 1)
     ]
-    return Probe(depth=output.depth, items=items, unavailable=output.unavailable or [], detail=output.note or "")
+    unavailable = list(map(redact, output.unavailable or []))
+    return Probe(depth=output.depth, items=items, unavailable=unavailable, detail=redact(output.note or ""))
 
 
 def probe_all(setup: Setup, contexts: dict[str, Assignment], places: Places) -> dict[str, Probe]:

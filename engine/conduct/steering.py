@@ -64,7 +64,7 @@ class Steering:
     def choices_of(self, gate_id: int) -> tuple[list[str], list[str]]:
         """A gate's options, and the ids of its items."""
         query = "SELECT options, items FROM gates WHERE id = ? AND run = ?"
-        if not (row := self.store.db.execute(query, (gate_id, self.run)).fetchone()):
+        if not (row := self.store.db.execute(query, (str(gate_id), self.run)).fetchone()):
             raise UserError(f"Run {self.run} has no gate {gate_id}.", "`fleet-command gate list` shows them.")
         return json.loads(row[0]), [item["id"] for item in json.loads(row[1])]
 

@@ -3,6 +3,7 @@
 import json
 
 from engine.errors import BAD_USAGE, UserError
+from engine.hosts.git.reflogs import branch_tips
 from engine.hosts.git.repository import Repository
 from engine.hosts.github.forge import forge_of
 from engine.lane.identity import Lane
@@ -14,8 +15,7 @@ def pin(store: Store, lane: Lane, items: list[str]) -> dict[str, str]:
     query = "SELECT body FROM documents WHERE run = ? AND kind = 'setup'"
     setup = json.loads(store.db.execute(query, (lane.run,)).fetchone()[0])
     repository = Repository.containing(setup["root"])
-    fields = repository.git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").split()
-    branches = dict(zip(fields[::2], fields[1::2], strict=True))
+    branches = branch_tips(repository.git, repository.remote(setup["base_branch"]))
     return {item: branches.get(item) or _commit(repository, setup["base_branch"], item) for item in items}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.benchmarks import peers
 from tests.support.isolation import isolated
 
-GROUPS = ("calls", "waves", "algorithms", "console", "scale")
+GROUPS = ("calls", "waves", "algorithms", "screens", "console", "scale")
 
 
 def main(groups):

@@ -22,7 +22,7 @@ PEER_RECORDED_S = 0.4
 
 def crew(scratch, size):
     """A Director in a pane of an ordinary tmux server, whose place this process takes, and ready members."""
-    socket = os.path.join(os.environ["TMUX_TMPDIR"], "bench")
+    socket = os.path.join(os.environ["TMUX_TMPDIR"], os.urandom(4).hex())
     tmux = ["tmux", "-S", socket, "-f", os.devnull, "new", "-dP", "-x200", "-y50", "-F#{pid} #{pane_id}", "cat"]
     server, pane = subprocess.check_output(tmux, text=True).split()
     os.environ.update(TMUX=f"{socket},{server},0", TMUX_PANE=pane)

@@ -41,3 +41,18 @@ def test_each_is_taken_whole_or_refused_with_its_cause(repo, tmp_path):
     assert verdicts(report) == {"a": "verified"}
     assert [record["item"] for record in row(report, "a")["records"]] == [RECORD["item"], "b", "c"]
     assert [filing["title"] for filing in report["filings"]] == ["One"]
+
+
+def test_secrets_leave_prose_however_json_spells_them_and_names_stay_whole(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "postgres")
+    monkeypatch.setenv("MY_TOKEN", 'sek"ret\n123456é')
+    write(tmp_path, {"filing": json.dumps({"title": 'Found sek"ret\n123456é', "path": "db/postgres.py"})})
+    lane = f"""
+        begin; gate Go --item postgres; git checkout -qb fix-postgres; work postgres; record postgres
+        fc lane filing --file {tmp_path}/filing; fc lane done
+    """
+    fleet = configure(repo, {"a": shell_fleet(lane)}).start()
+    assert "has no gate" in fleet("gate", "answer", 10**20, "--no-items", code=1).stderr
+    report = fleet.finish()
+    assert verdicts(report) == {"a": "verified"}
+    assert [(it["title"], it["path"]) for it in report["filings"]] == [("Found $MY_TOKEN", "db/postgres.py")]

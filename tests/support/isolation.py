@@ -10,6 +10,8 @@ from unittest import mock
 
 import psutil
 
+from engine import environment
+
 KEPT = ("PATH", "TMPDIR", "SSL_CERT_FILE")
 KEPT_PREFIXES = ("PYTEST_", "UV_", "PIP_", "TEST_")
 
@@ -30,6 +32,7 @@ def isolated(home):
     }
     try:
         with mock.patch.dict(os.environ, env, clear=True):
+            environment._secrets.cache_clear()
             yield
     finally:
         end_processes_of(sockets)
