@@ -8,22 +8,18 @@ from pathlib import Path
 
 from tests.support import tour
 from tests.support.isolation import isolated
-from tests.support.program import wait_until
 from tests.support.terminal import Terminal
 
 PICTURES = Path(__file__).parent.parent / "docs" / "screenshots"
-SIZE = (140, 40)
-STILL_FOR_S = 0.3
+SIZE = (150, 42)
+PAINTING_S = 0.6
 
 
 def photograph(terminal, scratch):
     def shoot(name, *patterns):
-        def still():
-            before = terminal.wait_for(*patterns)
-            time.sleep(STILL_FOR_S)
-            return terminal.text() == before and before
-
-        shown = wait_until(still, "the screen to settle")
+        terminal.wait_for(*patterns)
+        time.sleep(PAINTING_S)
+        shown = terminal.text()
         assert scratch.name not in re.sub(r"[\s│]", "", shown), f"{name} shows a path of this machine:\n{shown}"
         terminal.screenshot(PICTURES / f"{name}.svg")
 
@@ -36,11 +32,18 @@ def photograph(terminal, scratch):
     tour.answer_gate(terminal)
     terminal.wait_for("Round 2 is open")
     terminal.press("g")
-    for _ in range(3):
+    while (gate := re.search(tour.GATE_IN_HAND, terminal.wait_for(tour.GATE_IN_HAND)))[1] != "spelling":
+        terminal.press("Right")
+        terminal.wait_for(rf"─ \S+ · gate (?!{gate[2]} )\d+ ·")
+    terminal.press("Space", "Down", "Space")
+    shoot("gates", r"2 of \d+ items")
+    for _ in range(4):
         tour.answer_gate(terminal)
     terminal.press("Escape")
-    shoot("monitor", "─ Waves", "[2-9]/8 ended")
-    tour.answer_every_round(terminal, lambda fleet: fleet == "land" and shoot("gates"))
+    terminal.wait_for("─ Waves")
+    terminal.press("n")
+    shoot("monitor", r"▸ \S+ ◆ at gate")
+    tour.answer_every_round(terminal)
     terminal.press("Down", "Down")
     shoot("report", "╭─ lint ─")
 

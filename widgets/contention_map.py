@@ -16,7 +16,7 @@ _MOST_SHOWN = 40
 _MOST_NAMED = 6
 _NAME_WIDTH = 18
 _CLASS_WIDTH = 10
-_ROOM_FOR_SURFACE = 24
+_ROOM_FOR_SURFACE = 60
 _STYLES = {
     Collision.REGION: look.WARN,
     Collision.SEQUENCE: look.WARN,
@@ -26,7 +26,7 @@ _STYLES = {
 
 
 class ContentionMap(VerticalScroll):
-    """A column per fleet and a row per collision where that fits, else a list."""
+    """A column per fleet and a row per collision where there is room, else a list."""
 
     def __init__(self) -> None:
         super().__init__(classes="panel padded")
@@ -52,9 +52,10 @@ class ContentionMap(VerticalScroll):
         involved = {fleet for each in shown for fleet in each.fleets}
         names = {lane.fleet: _short(lane.fleet) for lane in plan.lanes if lane.fleet in involved}
         waves = {lane.fleet: lane.wave for lane in plan.lanes}
+        roomy = self.screen.has_class("-tall")
         if not shown:
             lines = [Content.styled("✓ No two lanes collide.", look.GOOD)]
-        elif _CLASS_WIDTH + sum(cell_len(name) + 2 for name in names.values()) + _ROOM_FOR_SURFACE <= self.size.width:
+        elif roomy and _CLASS_WIDTH + sum(cell_len(name) + 2 for name in names.values()) < self.size.width:
             lines = _matrix(shown, names, waves, self.size.width - 1)
         else:
             lines = [describe(each, waves) for each in shown]
@@ -93,7 +94,7 @@ def _matrix(
     contention: Sequence[Contention], names: dict[str, str], waves: Mapping[str, int], width: int
 ) -> list[Content]:
     heading = Content(" " * _CLASS_WIDTH) + Content("  ").join(Content.styled(name, "bold") for name in names.values())
-    indent = heading.cell_length + 2
+    beside = heading.cell_length + _ROOM_FOR_SURFACE <= width
     lines = [heading]
     for each in contention:
         columns = [column for column, fleet in enumerate(names) if fleet in each.fleets]
@@ -108,10 +109,8 @@ def _matrix(
             )
         surface = look.line(each.surface, width=120)
         outcome = look.line(f"→ {_outcome(each, waves)}", look.MUTED, 200)
-        together = Content.assemble(surface, " ", outcome)
-        parts = [together] if together.cell_length <= width - indent else [surface, outcome]
-        first, *rest = (line for part in parts for line in part.wrap(width - indent))
-        lines += [track + first, *(line.pad_left(indent) for line in rest)]
+        words = Content.assemble(surface, " ", outcome)
+        lines += [track + words] if beside else [track, words.pad_left(2)]
     return lines
 
 

@@ -47,7 +47,7 @@ class ForkList(Table[Fork]):
 
     def _fork_cells(self, fork: Fork) -> list[Content]:
         whose = "your answer" if fork.id in self._answered else "by default"
-        options = Content("  ").join(_option(fork, option) for option in fork.options)
+        options = Content("  ").join(_option(fork, option) for option in fork.options).pad_right(1)
         return [look.line(fork.question), options, look.line(f"{whose}: {MEANINGS[_applied(fork)]}", look.MUTED)]
 
 

@@ -6,6 +6,9 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
+from widgets import look
+
+_LONGEST_PREVIEW = 6000
 _LEAD = re.compile(r" {0,12}(?:[^\w\s] )?")
 """Indentation, and a bullet or a state's glyph."""
 
@@ -33,6 +36,15 @@ class Prose(Widget):
             lines = self._content.split("\n", allow_blank=True)
             self._wrapped[width] = [part for line in lines for part in _hang(line, width)]
         return self._wrapped[width]
+
+
+class Preview(Prose):
+    """It follows a cursor, so it takes only as much as it can lay out between two keys."""
+
+    def update(self, content: Content) -> None:
+        if len(content) > _LONGEST_PREVIEW:
+            content = content[:_LONGEST_PREVIEW] + Content.styled("…\nenter shows all of it", look.MUTED)
+        super().update(content)
 
 
 def _hang(line: Content, width: int) -> list[Content]:

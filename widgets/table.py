@@ -78,12 +78,12 @@ class Table(ScrollView, Generic[T], can_focus=True):
 
     def show(self, items: Sequence[T]) -> None:
         held = None if (current := self.current) is None else self._key(current)
-        self.items = items
+        resized, self.items = len(items) != len(self.items), items
         self._natural = None
         self.virtual_size = Size(0, len(items) + self._header if items else 1)
         rows = (row for row, item in enumerate(items) if held is None or self._key(item) == held)
         self.go_to(next(rows, self.cursor))
-        self.refresh(layout=True)
+        self.refresh(layout=resized)
 
     def go_to(self, row: int) -> None:
         self.cursor = max(0, min(row, len(self.items) - 1))

@@ -18,7 +18,8 @@ _ONE, _TWO, _NOTHING = ("▃", look.ACTIVE), ("▆", look.ACTIVE), (" ", "")
 _IDLE = {"at-gate": ("◆", look.WARN), "parked": ("‖", look.WARN), "waiting": ("┄", look.MUTED)}
 _HELD = ("▆", look.GOOD)
 _UP = ("▁", look.FAINT)
-_LEGEND = {"1 slot": _ONE, "2 slots": _TWO, **{state.replace("-", " "): how for state, how in _IDLE.items()}}
+_NAMED = {"1 slot": _ONE, "2 slots": _TWO, **{state.replace("-", " "): how for state, how in _IDLE.items()}}
+LEGEND = Content("  ").join(Content.assemble(how, (f" {name}", look.MUTED)) for name, how in _NAMED.items())
 
 
 class Timeline(Widget):
@@ -33,7 +34,7 @@ class Timeline(Widget):
         self._length = max(report.ended_at - report.authorized_at, 1)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self._lanes) + self._report.budget.slots + 4 if self._lanes else 1
+        return len(self._lanes) + self._report.budget.slots + 2 if self._lanes else 1
 
     def render(self) -> Content:
         if not self._lanes:
@@ -43,14 +44,9 @@ class Timeline(Widget):
         width = max(self.size.width - margin, 1)
         rows = [
             (Content(), self._axis(width)),
-            *zip(names, (self._track(lane.timeline, width) for lane in self._lanes), strict=True),
-            (Content(), Content()),
             *self._pool(width),
             (Content(), Content()),
-            (
-                Content(),
-                Content("  ").join(Content.assemble(how, (f" {name}", look.MUTED)) for name, how in _LEGEND.items()),
-            ),
+            *zip(names, (self._track(lane.timeline, width) for lane in self._lanes), strict=True),
         ]
         return Content("\n").join(
             Content.assemble(look.fit(name, margin - 1, pad=True), " ", row) for name, row in rows

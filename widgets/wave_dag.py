@@ -18,7 +18,6 @@ from widgets.dag_layout import Layout
 _WIDEST_BOX = 28
 _NARROWEST_BOX = 5
 _MOST_ABREAST = 8
-_MOST_ROWS_SPACED = 6
 _BOX = "on $panel"
 
 
@@ -58,8 +57,10 @@ class WaveDag(Widget):
             self.refresh()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        rows = self._layout.height
-        return 2 * rows if self.screen.has_class("-tall") and rows <= _MOST_ROWS_SPACED else 1 + rows
+        """A plan gets a gap between its rows if there is room. A live run leaves that room to the lanes."""
+        rows, limit = self._layout.height, self.styles.max_height
+        room = (limit.resolve(container, viewport) if limit else container.height) - self.styles.gutter.height
+        return 2 * rows if self.screen.has_class("-tall") and not self._marks and 2 * rows <= room else 1 + rows
 
     def render(self) -> Content:
         if not self._plan or not self._plan.lanes:

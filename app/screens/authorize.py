@@ -16,7 +16,7 @@ from widgets.budget import BudgetDials
 from widgets.contention_map import ContentionMap
 from widgets.fleet_table import FleetTable, about
 from widgets.fork_list import ForkList, explained
-from widgets.prose import Prose
+from widgets.prose import Preview, Prose
 from widgets.table import Table
 from widgets.wave_dag import WaveDag
 
@@ -54,7 +54,7 @@ class AuthorizeScreen(RunScreen):
         super().__init__()
         self._dag, self._fleets = WaveDag(), FleetTable()
         self._contention, self._forks = ContentionMap(), ForkList()
-        self._queue, self._remarks = Prose(), Prose()
+        self._queue, self._remarks = Preview(), Prose()
         self._drafted = False
         self._said = Content()
 
@@ -87,6 +87,7 @@ class AuthorizeScreen(RunScreen):
         for dials in self.query(BudgetDials):
             dials.show(draft.plan, tuned)
         self._fleets.show_plan(draft.roster, draft.probes, draft.plan, draft.moved)
+        self.on_table_highlighted()  # now, so that one frame shows it all
         self._contention.show(draft.plan)
         self._forks.show_forks(draft.plan.forks, draft.choices.forks)
         moves = "; ".join(f"{fleet} {how}" for fleet, how in draft.moved.items()) or "no lane moves"
@@ -121,7 +122,9 @@ class AuthorizeScreen(RunScreen):
         if standing := self._fleets.current:
             self._dag.point_at(standing.fleet.name)
             if self.has_class("-tall"):
-                self.query_one("#queue").border_title = look.line(standing.fleet.name)
+                panel, title = self.query_one("#queue"), look.line(standing.fleet.name)
+                if panel.border_title != title.markup:  # setting it repaints the panel
+                    panel.border_title = title
                 self._queue.update(about(standing, self.draft.plan, _PREVIEWED))
 
     def on_table_clicked(self, message: Table.Clicked) -> None:

@@ -70,7 +70,7 @@ class Choose(Dialog[str | None]):
     def __init__(self, title: str, words: Content | str, *choices: Choice) -> None:
         super().__init__(title, words, [*choices, Choice("escape", "cancel")])
         for choice in choices:
-            self._bindings.bind(choice.key, f"dismiss({choice.key!r})")
+            self._bindings.key_to_bindings[choice.key] = [Binding(choice.key, f"dismiss({choice.key!r})")]
 
 
 class Confirm(Dialog[bool]):

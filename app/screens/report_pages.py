@@ -21,9 +21,9 @@ from engine.report.model import FilingRow, LaneRow, Report
 from engine.store.database import Store
 from widgets import look, report_text
 from widgets.diff_view import DiffView, parse_diff
-from widgets.prose import Prose
+from widgets.prose import Preview, Prose
 from widgets.table import Column, Table
-from widgets.timeline import Timeline
+from widgets.timeline import LEGEND, Timeline
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class ListPage(Page, Generic[T]):
         self.items = items
         self._new_table = partial(Table[T], columns, cells, id, empty=empty, classes="panel")
         self.table = self._new_table()
-        self._words = Prose()
+        self._words = Preview()
         self._detail = VerticalScroll(self._words, classes="panel padded detail")
 
     def opened(self, item: T, most: int) -> tuple[str, Content]:
@@ -225,6 +225,7 @@ class AssumptionsPage(Page):
 def timeline_panel(report: Report) -> VerticalScroll:
     panel = VerticalScroll(Timeline(report), classes="panel padded timeline")
     panel.border_title = "Lanes and slots over time"
+    panel.border_subtitle = LEGEND
     return panel
 
 

@@ -14,17 +14,16 @@ def authorize(terminal):
     terminal.press("y")
 
 
-def answer_gate(terminal, before_sending=lambda fleet: None):
+def answer_gate(terminal):
     """Tick every item of the gate in hand, and send it. Gives the screen that follows."""
-    fleet, gate = re.search(GATE_IN_HAND, terminal.wait_for(GATE_IN_HAND)).groups()
+    gate = re.search(GATE_IN_HAND, terminal.wait_for(GATE_IN_HAND))[2]
     terminal.press("a")
     terminal.wait_for(r"(\d+) of \1 item")
-    before_sending(fleet)
     terminal.press("Enter")
     return terminal.wait_for(rf"(?s)\A(?!.*· gate {gate} ·).*(?:· gate \d+ ·|─ Waves|{REPORT})")
 
 
-def answer_every_round(terminal, before_sending=lambda fleet: None):
+def answer_every_round(terminal):
     """Until the report is up. An answered round can stay announced for a moment, so each is opened once."""
     answered = "none"
     while True:
@@ -33,5 +32,5 @@ def answer_every_round(terminal, before_sending=lambda fleet: None):
             return
         answered = opened[1]
         terminal.press("g")
-        while re.search(GATE_IN_HAND, answer_gate(terminal, before_sending)):
+        while re.search(GATE_IN_HAND, answer_gate(terminal)):
             pass

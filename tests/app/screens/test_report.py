@@ -173,6 +173,17 @@ async def test_violations_come_first_and_outside_text_shows_as_written(ended):
             assert "\x1b" not in screen_text(pilot.app)
 
 
+async def test_a_long_text_is_cut_in_the_preview_and_whole_when_opened(ended):
+    async with ended(
+        views.report(excluded=[Exclusion(fleet="x", reason="missing", detail="word " * 2000 + "END")])
+    ) as pilot:
+        await until(pilot, "▸Lanes")
+        await pilot.press("5", "tab", "end")
+        await until(pilot, "enter shows all of it")
+        await pilot.press("enter", "end")
+        await until(pilot, "END")
+
+
 async def test_an_empty_report_says_so_on_each_page_and_n_starts_a_new_run(ended):
     async with ended(views.report(outcome="quiet", lanes=[], filings=[], merge_order=[], excluded=[])) as pilot:
         await until(pilot, "No lane ran. Excluded says why")
