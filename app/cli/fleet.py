@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from app.cli.common import action, actions, emit, table
 from app.cli.crews import add_lines, crew_action, director_by_hand, text
 from engine.crew import broker, registry
-from engine.errors import UserError
 from engine.store.database import Store
 from engine.text import duration
 
@@ -43,19 +42,17 @@ def _list(args: Namespace) -> None:
 
 
 def _capture(args: Namespace) -> None:
-    from engine.crew.inspection import capture
+    from engine.crew.inspection import capture_all
 
-    documents, sections = [], []
     with Store() as store:
         caller = registry.caller(store, args.as_id)
-        for member in registry.members(store, caller.crew)[1:]:
-            shown = failure = None
-            try:
-                shown = capture(store, member, args.lines, by_director=caller.is_director)
-            except UserError as error:
-                failure = error.cause
-            documents.append({"member": member.id, "name": member.name, "text": shown, "error": failure})
-            sections.append(f"== {member} ==\n{f'Not captured: {failure}' if failure else shown}")
+        members = registry.members(store, caller.crew)[1:]
+        texts = capture_all(store, members, args.lines, by_director=caller.is_director)
+    documents, sections = [], []
+    for member in members:
+        failure = None if member.id in texts else "It has no pane."
+        documents.append({"member": member.id, "name": member.name, "text": texts.get(member.id), "error": failure})
+        sections.append(f"== {member} ==\n{f'Not captured. {failure}' if failure else texts[member.id]}")
     emit(args, documents, "\n\n".join(sections))
 
 

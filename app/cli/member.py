@@ -97,11 +97,16 @@ def _capture(args: Namespace) -> None:
     emit(args, {"member": target.id, "pane": target.pane, "text": shown}, shown)
 
 
+def _line(argument: str | list[str]) -> str:
+    """Before Python 3.13, argparse turns the text `--` into an empty list."""
+    return argument if isinstance(argument, str) else "--"
+
+
 def _exec(args: Namespace) -> None:
     from engine.crew.routing import exec_command
 
     with Store() as store:
-        sent = exec_command(store, registry.caller(store, args.as_id), args.id, args.command)
+        sent = exec_command(store, registry.caller(store, args.as_id), args.id, _line(args.command))
     emit(args, sent._asdict(), f"Submitted. Read its output with `fleet-command member capture {args.id}`.")
 
 
@@ -109,7 +114,7 @@ def _prompt(args: Namespace) -> None:
     from engine.crew.routing import prompt
 
     with Store() as store:
-        sent = prompt(store, registry.caller(store, args.as_id), args.id, args.text)
+        sent = prompt(store, registry.caller(store, args.as_id), args.id, _line(args.text))
     emit(args, sent._asdict(), "Submitted.")
 
 

@@ -1,5 +1,6 @@
 """The helpers that we start for a crew: its courier, and each pane's keeper."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from app.cli.common import action, actions, handle
@@ -32,7 +33,7 @@ def _serve(args: Namespace) -> None:
 def _keep(args: Namespace) -> int:
     from engine.crew.keeper import keep
 
-    return keep(args.home, args.id)
+    return keep(os.path.normpath(args.home), args.id)
 
 
 def _died(args: Namespace) -> None:

@@ -122,7 +122,6 @@ def _write_launch(
         )
     )
     env |= {**spec.env, **launch.env, "PWD": member.cwd, environment.EXECUTABLE: environment.executable()}
-    env |= placing.identity_variables(store, member)
     write_private(member.folder, keeper.LAUNCH_FILE, json.dumps([launch.argv, env]))
 
 

@@ -1,6 +1,7 @@
 """What a replacement is told: its predecessor's assignment, messages and artifacts."""
 
 from contextlib import suppress
+from itertools import islice
 
 from engine.crew.creation import Succession
 from engine.crew.inspection import State, capture, roster
@@ -41,20 +42,26 @@ def _history(store: Store, old: Member) -> str:
     """To and from the member and those that it replaced: the first that it got, and as many of the last as fit."""
     rows = store.db.execute(
         """WITH RECURSIVE line(id) AS (SELECT ? UNION SELECT replaces FROM members JOIN line USING (id))
-        SELECT id, sender, recipient, recipient IN line, acked_at, text FROM messages
+        SELECT id, recipient IN line FROM messages
         WHERE kind != 'ready' AND (recipient IN line OR sender IN line) ORDER BY id""",
         (old.id,),
     ).fetchall()
-    first = next((id for id, _, _, received, _, _ in rows if received), None)
-    kept, room = [], _LONGEST_HISTORY
-    for id, sender, recipient, _, acked, text in reversed(rows):
-        shown = text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]} [cut short]"
-        room -= len(shown)
-        if room >= 0 or id == first:
-            kept.append(f"Message {id}, from {sender} to {recipient}{'' if acked else ', not acknowledged'}:\n{shown}")
-    if omitted := len(rows) - len(kept):
-        kept.append(f"[{omitted} of the earlier messages are left out]")
-    return "\n\n".join(reversed(kept))
+    kept = {id: _told(store, id) for id in islice((id for id, received in rows if received), 1)}
+    room = _LONGEST_HISTORY
+    for id, _ in reversed(rows):
+        if (room := room - len(told := _told(store, id))) < 0:
+            break
+        kept[id] = told
+    omitted = [f"[{len(rows) - len(kept)} of the earlier messages are left out]"] if len(kept) < len(rows) else []
+    return "\n\n".join([*omitted, *(kept[id] for id in sorted(kept))])
+
+
+def _told(store: Store, id: int) -> str:
+    query = "SELECT sender, recipient, acked_at, text FROM messages WHERE id = ?"
+    sender, recipient, acked, text = store.db.execute(query, (id,)).fetchone()
+    text = redact(text)  # before the cut, which could leave half a secret that nothing would recognize
+    shown = text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]} [cut short]"
+    return f"Message {id}, from {sender} to {recipient}{'' if acked else ', not acknowledged'}:\n{shown}"
 
 
 def _artifacts(store: Store, old: Member) -> dict[str, str]:
@@ -63,5 +70,5 @@ def _artifacts(store: Store, old: Member) -> dict[str, str]:
         if (listing := run_captured(["git", *arguments], old.cwd, timeout=30)).ok:
             found[title] = "\n".join(listing.stdout.splitlines()[:_LISTED])
     with suppress(PaneGone):
-        found["The end of its pane"] = capture(store, old)[-_LONGEST_MESSAGE:]
+        found["The end of its pane"] = redact(capture(store, old))[-_LONGEST_MESSAGE:]
     return found

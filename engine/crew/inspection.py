@@ -1,21 +1,24 @@
 """The roster and the panes' text, as they are now."""
 
 import time
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from engine.crew import registry
-from engine.crew.placing import pane_of, placed
+from engine.crew.placing import pane_of
 from engine.crew.registry import Member
 from engine.crew.summons import summon_courier
 from engine.hosts.agents.backend import HostState
 from engine.hosts.agents.registry import backend_named
 from engine.hosts.tmux import panes
+from engine.hosts.tmux.command import PaneGone
 from engine.hosts.tmux.panes import PaneFacts
 from engine.store.database import Store
 
 DEFAULT_LINES = 20
 _MOST_LINES = 1_000_000
+_UNREAD = "FROM messages WHERE recipient = :id AND acked_at IS NULL"
 
 
 class State(StrEnum):
@@ -29,6 +32,9 @@ class State(StrEnum):
     DEAD = "dead"
     LOST = "lost"
     """The pane is gone."""
+
+
+_UNREACHABLE = (State.PENDING, State.DEAD, State.LOST)
 
 
 class MemberStatus(NamedTuple):
@@ -48,31 +54,32 @@ class MemberStatus(NamedTuple):
 
 
 def roster(store: Store, crew: int) -> list[MemberStatus]:
-    """The Director and its members, in one tmux call."""
+    """The Director and its members, in one tmux call. Restarts a courier that was killed with previews to type."""
     if not (crewmates := registry.members(store, crew)):
         return []
     live = panes.list_panes(crewmates[0].socket) if any(member.pane for member in crewmates) else {}
     # Read again after tmux: a keeper records its exit code before its pane dies.
     codes = dict(store.db.execute("SELECT id, exit_code FROM members WHERE crew = ?", (crew,)))
-    return [
+    rows = [
         _status(store, member._replace(exit_code=codes.get(member.id)), (pane := pane_of(member)) and live.get(pane))
         for member in crewmates
     ]
+    if any(row.member.previewed and row.unread and row.state not in _UNREACHABLE for row in rows):
+        summon_courier(store, crew)
+    return rows
 
 
 def _status(store: Store, member: Member, facts: PaneFacts | None) -> MemberStatus:
     state, detail = state_of(member, facts)
-    unread, oldest, noticed, held = store.db.execute(
-        """SELECT count(*), min(sent_at), count(noticed_at), (SELECT held FROM members WHERE id = :id)
-        FROM messages WHERE recipient = :id AND acked_at IS NULL""",
+    # Messages are noticed in order, so the two ends of the inbox tell all, however long it is.
+    unread, oldest, untold, cause = store.db.execute(
+        f"""SELECT (SELECT count(*) {_UNREAD}), (SELECT sent_at {_UNREAD} ORDER BY id LIMIT 1),
+        (SELECT noticed_at IS NULL {_UNREAD} ORDER BY id DESC LIMIT 1), (SELECT held FROM members WHERE id = :id)""",
         {"id": member.id},
     ).fetchone()
-    if not member.previewed or noticed == unread:
-        held = None
-    elif state in (State.PENDING, State.DEAD, State.LOST):
-        held = f"it is {state}"
-    else:
-        summon_courier(store, member.crew)  # in case it was killed
+    held = None
+    if member.previewed and untold:
+        held = f"it is {state}" if state in _UNREACHABLE else cause
     now = time.time()
     return MemberStatus(
         member,
@@ -108,9 +115,22 @@ def state_of(member: Member, facts: PaneFacts | None) -> tuple[State, str]:
     return State(reading.state), reading.detail
 
 
-def capture(store: Store, member: Member, lines: int = DEFAULT_LINES, *, by_director: bool = True) -> str:
-    """The pane's last lines that hold text. The Director's look allows a retry of a failed exec or prompt."""
-    text = "\n".join(panes.last_lines(placed(member), min(lines, _MOST_LINES)))
+def capture_all(
+    store: Store, members: Sequence[Member], lines: int = DEFAULT_LINES, *, by_director: bool = True
+) -> dict[int, str]:
+    """By id, the last lines that hold text of each member that has its pane.
+
+    The Director's look allows a retry of a failed exec or prompt.
+    """
+    ids = {pane: member.id for member in members if (pane := pane_of(member))}
+    texts = {ids[pane]: "\n".join(rows) for pane, rows in panes.last_lines([*ids], min(lines, _MOST_LINES)).items()}
     if by_director:
-        store.db.execute("UPDATE members SET uninspected = NULL WHERE id = ? AND uninspected NOT NULL", (member.id,))
+        store.db.executemany("UPDATE members SET uninspected = NULL WHERE id = ? AND uninspected NOT NULL", zip(texts))
+    return texts
+
+
+def capture(store: Store, member: Member, lines: int = DEFAULT_LINES, *, by_director: bool = True) -> str:
+    """`capture_all`, of one member. Raises PaneGone if it has no pane."""
+    if (text := capture_all(store, [member], lines, by_director=by_director).get(member.id)) is None:
+        raise PaneGone(f"The {member} has no pane.")
     return text

@@ -32,8 +32,9 @@ def keep(home: str, id: int) -> int:
     if not member or not launch or member.pane != os.environ["TMUX_PANE"]:
         return subprocess.run(["tmux", "kill-pane", "-t", os.environ["TMUX_PANE"]]).returncode
     argv, env = launch
+    env |= {name: os.environ[name] for name in _SET_BY_TMUX} | registry.identity_variables(store, member)
     with _watched(home, member):
-        code = _run(argv, env | {name: os.environ[name] for name in _SET_BY_TMUX}, member, home)
+        code = _run(argv, env, member, home)
         if os.path.isdir(member.folder):
             with Store(home) as store:
                 store.db.execute("UPDATE members SET exit_code = ? WHERE id = ? AND mark = ?", (code, id, member.mark))

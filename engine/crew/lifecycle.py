@@ -38,9 +38,12 @@ def create_crew(store: Store, name: str, backend: str) -> Member:
     if not pane:
         raise UserError(f"$TMUX_PANE names {id}, which is not a live pane of the server in $TMUX.")
     with store.transaction():
-        if (own := registry.own_identity(store)) and not (own.is_director and own.deleted):
+        own = registry.own_identity(store)
+        if own and not own.deleted:
             remedy = "End that fleet with `fleet-command fleet delete`, or use another pane."
             raise UserError(f"This pane is already {own} of fleet {own.crew}.", remedy)
+        if own and not own.is_director and placing.pane_of(own) == pane:
+            raise UserError(f"This pane was {own}, and `member delete` can still close it.", "Use another pane.")
         return _register_director(store, name, backend, socket, pane)
 
 

@@ -39,11 +39,6 @@ def holding(store: Store, member: Member, timeout: float | None = None) -> Itera
         lock.release()
 
 
-def identity_variables(store: Store, member: Member) -> dict[str, str]:
-    """In the environment of everything that the member starts."""
-    return {environment.HOME: store.home, environment.MEMBER: str(member.id)}
-
-
 def open_pane(store: Store, director: Member, member: Member) -> OwnedPane:
     """A pane running the member's keeper. The caller holds the Director's lock."""
     # The slash keeps a folder whose name ends in `;` from ending the tmux command.
@@ -52,7 +47,7 @@ def open_pane(store: Store, director: Member, member: Member) -> OwnedPane:
     if director.private:
         if not live:
             private.start(director.socket, anonymous_environment(store))
-        return placement.open_window(director.socket, f"={private.SESSION}", member.name, keeper)
+        return placement.open_lane_window(director.socket, f"={private.SESSION}", member.name, keeper)
     ours = {pane: live[pane] for mate in registry.members(store, director.crew) if (pane := pane_of(mate)) in live}
     if not ours:
         raise UserError(
@@ -69,7 +64,8 @@ def end_pane(store: Store, member: Member) -> None:
     if not (pane := pane_of(member)):
         return
     facts = panes.list_panes(member.socket).get(pane)
-    started = ProcessTree(facts.pid if facts and not facts.dead else None, identity_variables(store, member))
+    leader = facts.pid if facts and not facts.dead else None
+    started = ProcessTree(leader, registry.identity_variables(store, member))
     placement.close(pane)
     if survivors := started.end():
         raise UserError(f"These processes of {member} would not end: {', '.join(map(str, survivors))}.")

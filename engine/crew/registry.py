@@ -9,6 +9,9 @@ from engine.errors import UserError
 from engine.store.database import Store
 from engine.store.locks import Lock
 
+PANE_MARK = "FLEET_COMMAND_PANE"
+"""In a member's environment. Ids start again in a new state folder, so this tells its processes from a namesake's."""
+
 
 class Member(NamedTuple):
     id: int
@@ -128,6 +131,12 @@ def deregister(store: Store, member: Member) -> None:
         store.ring(crew_topic(member.crew))
 
 
+def identity_variables(store: Store, member: Member) -> dict[str, str]:
+    """In the environment of everything that a placed member starts."""
+    assert member.mark
+    return {environment.HOME: store.home, environment.MEMBER: str(member.id), PANE_MARK: member.mark}
+
+
 def calling_pane() -> tuple[str, str, str] | None:
     """The socket, server pid and pane id that tmux put in our environment."""
     server, pane = os.environ.get("TMUX", "").rsplit(",", 2), os.environ.get("TMUX_PANE")
@@ -135,9 +144,21 @@ def calling_pane() -> tuple[str, str, str] | None:
 
 
 def own_identity(store: Store) -> Member | None:
-    """The member that this process belongs to, even a deleted one: by its environment, else by its pane."""
-    if (id := os.environ.get(environment.MEMBER, "")).isdecimal():
-        return get_member(store, int(id))
+    """The member that this process belongs to, even a deleted one: by its environment, else by its pane.
+
+    A tmux server hands its starter's environment to every pane, so only a living member's outranks the pane.
+    """
+    named = _named_by_environment(store)
+    return named if named and not named.deleted else _in_calling_pane(store) or named
+
+
+def _named_by_environment(store: Store) -> Member | None:
+    id = os.environ.get(environment.MEMBER, "")
+    member = find_member(store, int(id)) if id.isdecimal() else None
+    return member if member and os.environ.get(PANE_MARK, member.mark) == member.mark else None
+
+
+def _in_calling_pane(store: Store) -> Member | None:
     if not (here := calling_pane()):
         return None
     socket, server, pane = here

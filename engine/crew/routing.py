@@ -68,7 +68,7 @@ def _dispatch(store: Store, member: Member, keys: ShellMode) -> Submission:
     inspect = f"Look with `fleet-command member capture {member.id}` before any retry."
     try:
         with placing.holding(store, member) as member:
-            _require_clear_way(store, member)
+            _require_clear_way(store, member, keys)
             _type(store, member, keys, inspect)
     except Uncertain:
         raise
@@ -78,9 +78,9 @@ def _dispatch(store: Store, member: Member, keys: ShellMode) -> Submission:
     return Submission(member.id, placing.placed(member).id, keys.typed + keys.pasted, time.time())
 
 
-def _require_clear_way(store: Store, member: Member) -> None:
+def _require_clear_way(store: Store, member: Member, keys: ShellMode) -> None:
     registry.living(member)
-    if earlier := store.db.execute("SELECT uninspected FROM members WHERE id = ?", (member.id,)).fetchone()[0]:
+    if earlier := keyboard.uninspected(store, member):
         raise UserError(f"the last attempt {earlier}, and the pane has not been captured since.")
     facts = panes.list_panes(member.socket).get(placing.placed(member))
     state, detail = state_of(member, facts)
@@ -88,21 +88,22 @@ def _require_clear_way(store: Store, member: Member) -> None:
         raise UserError(f"it is {state} ({detail}).")
     if facts and facts.input_off:
         raise UserError("its pane takes no input (`tmux select-pane -e` lets it in again).")
+    if facts and panes.would_cut_short(facts, keys.typed + keys.pasted):
+        raise UserError("its terminal would cut a line this long short. Put a script in a file.")
     if cause := keyboard.obstacle(member):
         raise UserError(f"{cause}.")
 
 
 def _type(store: Store, member: Member, keys: ShellMode, remedy: str) -> None:
-    doubt = "is uncertain"
-    _owe_inspection(store, member, doubt)  # beforehand, so that it stands if we are killed
+    _owe_inspection(store, member, keyboard.UNCERTAIN)  # beforehand, so that it stands if we are killed
     try:
-        if keys.typed:
-            keyboard.press(member, keys.typed)
-        keyboard.submit(store, member, keys.pasted)
+        keyboard.submit(store, member, keys)
     except (UserError, OSError) as error:
-        _owe_inspection(store, member, doubt)
+        _owe_inspection(store, member, keyboard.UNCERTAIN)  # again, as a capture may have come between
         raise Uncertain(f"Uncertain: typing into {member} began, then stopped: {error}", remedy) from error
-    store.db.execute("UPDATE members SET uninspected = NULL WHERE id = ? AND uninspected = ?", (member.id, doubt))
+    store.db.execute(
+        "UPDATE members SET uninspected = NULL WHERE id = ? AND uninspected = ?", (member.id, keyboard.UNCERTAIN)
+    )
 
 
 def _owe_inspection(store: Store, member: Member, outcome: str) -> None:

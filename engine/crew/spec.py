@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import suppress
 from typing import NamedTuple
 
 from engine.crew.registry import Member
@@ -19,6 +19,7 @@ _LONGEST_NAME = 200
 # `${backend_url}` and the like belong to a shell.
 _BRACED = re.compile(r"(?<!\$)\{( *[A-Za-z][\w -]{3,30})\}")
 _CLOSENESS = 0.85
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class MemberSpec(NamedTuple):
@@ -56,6 +57,8 @@ def validated(spec: MemberSpec, director: Member) -> MemberSpec:
     check_name(spec.name)
     if not os.path.isdir(spec.cwd):
         raise _bad(f"The folder {spec.cwd} does not exist.")
+    if _UNDECODED.search(os.path.abspath(spec.cwd)):
+        raise _bad(f"The name of the folder {spec.cwd} is not UTF-8.")
     refuse_oversize(len(spec.prompt.encode()), "The prompt")
     if "\0" in spec.prompt or any("\0" in word for word in spec.argv):
         raise _bad("A prompt or a command cannot hold a NUL character.")
@@ -75,13 +78,14 @@ def validated(spec: MemberSpec, director: Member) -> MemberSpec:
 
 def check_identity(prompt: str) -> None:
     """Refuse a near miss of a placeholder, which would reach the member unfilled. Other braces are just text."""
-    from difflib import get_close_matches
-
     meant = {name.replace("_", ""): name for name in PLACEHOLDERS} | {"directorid": "director_member_id"}
     for word in dict.fromkeys(_BRACED.findall(prompt)):
-        close = get_close_matches(re.sub(r"[ _-]", "", word.lower()), meant, n=1, cutoff=_CLOSENESS)
-        if close and word not in PLACEHOLDERS:
-            raise _bad(f"The prompt has an unknown placeholder {{{word}}}.", f"Did you mean {{{meant[close[0]]}}}?")
+        if word not in PLACEHOLDERS:
+            from difflib import get_close_matches
+
+            if close := get_close_matches(re.sub(r"[ _-]", "", word.lower()), meant, n=1, cutoff=_CLOSENESS):
+                remedy = f"Did you mean {{{meant[close[0]]}}}?"
+                raise _bad(f"The prompt has an unknown placeholder {{{word}}}.", remedy)
 
 
 def with_identity(text: str, member: Member, director: Member) -> str:
@@ -95,10 +99,14 @@ def remember(member: Member, spec: MemberSpec) -> None:
 
 
 def recall(member: Member) -> MemberSpec:
-    if not Path(member.folder, _SPEC_FILE).exists():
-        raise UserError(f"What {member} was started with is no longer known.", "Delete it, and create another.")
-    return MemberSpec(**json.loads(Path(member.folder, _SPEC_FILE).read_bytes()))
+    try:
+        with open(os.path.join(member.folder, _SPEC_FILE), encoding="utf-8") as file:
+            return MemberSpec(**json.load(file))
+    except FileNotFoundError:
+        cause = f"What {member} was started with is no longer known."
+        raise UserError(cause, "Delete it, and create another.") from None
 
 
 def forget(member: Member) -> None:
-    Path(member.folder, _SPEC_FILE).unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        os.unlink(os.path.join(member.folder, _SPEC_FILE))

@@ -3,10 +3,14 @@
 import os
 
 from engine import environment
+from engine.crew.registry import PANE_MARK
 from engine.store.database import Store
 from engine.store.locks import Lock
 
-_NOT_INHERITED = (environment.MEMBER, environment.LANE, environment.PROBE, environment.SLOT, "TMUX", "TMUX_PANE")
+_NOT_INHERITED = (
+    *(environment.MEMBER, PANE_MARK, environment.LANE, environment.PROBE, environment.SLOT),
+    *("TMUX", "TMUX_PANE"),
+)
 
 
 def courier_topic(crew: int) -> str:

@@ -85,7 +85,7 @@ def main(folder, settings, prompt):
                 os.unlink(f"trap-{kind}")
                 set_state(folder, "dialog")
             log(kind, pasted or key)
-            draft += "" if kind == "escape" else pasted or key
+            draft = {"\x1b": draft, "\x15": "", "\x7f": draft[:-1]}.get(key, draft + (pasted or key))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
-"""Creating and removing panes, through libtmux. Only ids and argument lists are used, and no global option is set."""
+"""Creating and removing panes. Only ids and argument lists are used, and no global option is set.
+
+libtmux opens a run's panes and closes every pane. `member create` goes without it: its import would double that call.
+"""
 
 import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from engine.hosts.tmux.command import MARK, OwnedPane, PaneGone, TmuxError, failure, if_ours
+from engine.hosts.tmux.command import MARK, OwnedPane, PaneGone, TmuxError, failure, if_ours, tmux
 from engine.hosts.tmux.panes import PaneFacts
 
 MIN_COLUMNS = 60
@@ -26,8 +29,7 @@ def _libtmux(socket: str, *arguments: str) -> list[str]:
     return done.stdout
 
 
-def _open(socket: str, *arguments: str) -> OwnedPane:
-    reply = _libtmux(socket, *arguments)
+def _opened(socket: str, reply: Sequence[str]) -> OwnedPane:
     if not reply or not re.fullmatch(r"%\d+ [\d.]+", reply[0]):
         raise TmuxError(f"tmux did not say which pane it opened: {reply!r}.")
     return OwnedPane(socket, *reply[0].split())
@@ -38,24 +40,31 @@ def _label(name: str) -> str:
     return re.sub(r"[^\w -]", "_", name)
 
 
-def open_window(socket: str, session: str, name: str, argv: Sequence[str]) -> OwnedPane:
+def _new_window(session: str, name: str, argv: Sequence[str]) -> list[str]:
     """`argv` has two words or more, which keeps the user's default shell out of it."""
-    return _open(socket, "new-window", *_REPORT, "-t", f"{session}:", "-n", _label(name), "--", *argv)
+    return ["new-window", *_REPORT, "-t", f"{session}:", "-n", _label(name), "--", *argv]
+
+
+def open_lane_window(socket: str, session: str, name: str, argv: Sequence[str]) -> OwnedPane:
+    return _opened(socket, _libtmux(socket, *_new_window(session, name, argv)))
 
 
 def open_beside(crew: Mapping[OwnedPane, PaneFacts], name: str, argv: Sequence[str]) -> OwnedPane:
     """Halve the roomiest of the `crew`'s panes; if both halves would not be usable, overflow into a new window."""
-    halves = [
-        (room, direction, pane)
-        for pane, facts in crew.items()
-        for direction, room in (("-h", (facts.width - 1) / MIN_COLUMNS), ("-v", (facts.height - 1) / MIN_ROWS))
-        if room >= 2 and facts.width >= MIN_COLUMNS and facts.height >= MIN_ROWS and not facts.zoomed
-    ]
-    if not halves:
-        first, facts = next(iter(crew.items()))
-        return open_window(first.socket, facts.session, name, argv)
-    _, direction, pane = max(halves, key=lambda half: (crew[half[2]].width * crew[half[2]].height, half[1] == "-h"))
-    return _open(pane.socket, "split-window", *_REPORT, direction, "-t", pane.id, "--", *argv)
+    first = next(iter(crew))
+    if halves := [(pane, direction) for pane, facts in crew.items() if (direction := _split_direction(facts))]:
+        pane, direction = max(halves, key=lambda half: crew[half[0]].width * crew[half[0]].height)
+        command = ["split-window", *_REPORT, direction, "-t", pane.id, "--", *argv]
+    else:
+        command = _new_window(crew[first].session, name, argv)
+    return _opened(first.socket, tmux(first.socket, *command).splitlines())
+
+
+def _split_direction(facts: PaneFacts) -> str | None:
+    """Side by side if there is room for that. The border takes a column or a row."""
+    if facts.zoomed or facts.width < MIN_COLUMNS or facts.height < MIN_ROWS:
+        return None
+    return "-h" if facts.width > 2 * MIN_COLUMNS else "-v" if facts.height > 2 * MIN_ROWS else None
 
 
 def prepare(pane: OwnedPane, name: str, log: str | None) -> None:
@@ -65,7 +74,7 @@ def prepare(pane: OwnedPane, name: str, log: str | None) -> None:
     if log:
         # Through an option, whose value tmux does not expand again.
         commands += [";", *option, "@log", shlex.quote(log), ";", "pipe-pane", "-t", pane.id, "exec cat >> #{@log}"]
-    _libtmux(pane.socket, *commands)
+    tmux(pane.socket, *commands)
 
 
 def close(pane: OwnedPane) -> None:

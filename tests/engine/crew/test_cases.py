@@ -54,12 +54,12 @@ def test_a_strangers_pane_with_our_old_id_is_neither_typed_into_nor_killed(crew)
 
 def test_text_arrives_intact_and_control_bytes_never_raw(crew):
     member = crew.recorder()
-    texts = ["ends;", "ends\\;", "-l", "Enter", "#{pane_id} $(id) 'é' \"日本\""]
-    for text in texts[:3]:
+    texts = ["ends;", "ends\\;", "--", "-l", "Enter", "#{pane_id} $(id) 'é' \"日本\""]
+    for text in texts[:4]:
         fleet_command("member", "prompt", member.id, "--", text)
-    for text in [*texts[3:], "a\x03b\x1b[201~\rc\x7f\x9b"]:
+    for text in [*texts[4:], "a\x03b\x1b[201~\rc\x7f\x9b"]:
         routing.prompt(crew.store, crew.director, member.id, text)
-    assert crew.lines(member, 6) == [*texts, "a␃b␛[201~␍c␡\\x9b"]
+    assert crew.lines(member, 7) == [*texts, "a␃b␛[201~␍c␡\\x9b"]
 
 
 def test_with_synchronized_panes_only_the_target_gets_the_text(crew):
@@ -146,7 +146,7 @@ def test_concurrent_prompts_stay_separate_turns(crew):
 
 
 def test_a_member_gets_its_arguments_and_the_callers_environment_whatever_the_configuration(crew):
-    words = ["a b", "$HOME", "x;", "", "--", "#(id)", "'", "{member_id}"]
+    words = ["a b", "$HOME", "x;", "", "--", "--json", "--as", "#(id)", "'", "{member_id}"]
     script = 'printf "%s\\n" "$@" > words; env > part; mv part env; exec cat'
     env = {"FRESH": "from the caller", "GIT_DIR": "/elsewhere"}
     name = "#(touch ran) -x;"

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from engine.crew import broker, courier, lifecycle, registry
+from engine.crew import broker, courier, inspection, lifecycle, registry, routing
 from engine.hosts.tmux.panes import TYPED_AT
 from tests.support.crews import READY, couriers
 from tests.support.program import fleet_command, wait_until
@@ -71,6 +71,20 @@ def test_enter_never_lands_on_a_dialog_that_opened_after_the_paste(crew):
     assert crew.events(member) == ["launch", "escape", "paste"]
     set_state(member.folder, "idle")
     crew.reads(member, ["hello"])
+    assert [turn.count("Fleet Command") for turn in crew.events(member, "turn")] == [1]
+
+
+def test_a_preview_never_submits_a_half_typed_command(crew):
+    member = crew.agent()
+    (crew.folder / "trap-paste").touch()
+    with pytest.raises(routing.Uncertain):
+        routing.exec_command(crew.store, crew.director, member.id, "touch ran #")
+    set_state(member.folder, "idle")
+    send(crew, member)
+    crew.held(member, "half typed")
+    inspection.capture(crew.store, member)
+    crew.reads(member, ["hello"])
+    assert not (crew.folder / "ran").exists()
 
 
 def test_a_preview_is_held_while_a_person_types_there(crew):

@@ -55,8 +55,8 @@ def test_an_interrupted_creation_is_undone(crew, monkeypatch):
 
 
 def test_a_pane_whose_id_was_never_learnt_closes_itself(any_crew, monkeypatch):
-    real = placement._libtmux
-    monkeypatch.setattr(placement, "_libtmux", lambda *args: real(*args) and [])
+    real = placement.tmux
+    monkeypatch.setattr(placement, "tmux", lambda *args: real(*args) and "")
     with pytest.raises(UserError, match="did not say which pane"):
         any_crew.add(STARTS)
     assert_no_trace(any_crew)

@@ -1,6 +1,7 @@
 """Registration, creation, replacement and teardown."""
 
 import os
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -80,6 +81,12 @@ def test_a_bad_member_is_refused_before_anything_is_written(private, fields, com
     assert not os.path.exists(private.director.socket)
 
 
+def test_a_folder_whose_name_cannot_be_stored_is_refused(private):
+    (folder := private.folder / "\udcff").mkdir()
+    with pytest.raises(UserError, match="not UTF-8"):
+        lifecycle.create_member(private.store, private.director, MemberSpec("a", str(folder), argv=["cat"]))
+
+
 def test_a_missing_program_is_dead_and_says_why(crew):
     member = lifecycle.create_member(crew.store, crew.director, MemberSpec("a", "/", argv=["no-such-program"]))
     assert crew.until(member, "dead").exit_code == 127
@@ -121,6 +128,33 @@ def test_deleting_a_member_ends_its_whole_process_tree_and_nobody_elses(crew):
     assert processes_with(FLEET_COMMAND_MEMBER=str(member.id)) == processes_with(KEPT="no") == []
     assert crew.status(other).state == "running"
     assert not os.path.exists(member.folder)
+
+
+def test_a_namesake_from_an_earlier_state_folder_is_neither_killed_nor_believed(crew):
+    member = crew.add()
+    earlier = {"FLEET_COMMAND_MEMBER": str(member.id), registry.PANE_MARK: "1.2.3", "TMUX": ""}
+    assert "belongs to no fleet" in fleet_command("message", "poll", env=earlier, code=1).stderr
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=os.environ | earlier) as namesake:
+        lifecycle.delete_member(crew.store, crew.director, member.id)
+    assert namesake.returncode == 0
+
+
+@pytest.mark.parametrize("stale", ["2", "999"], ids=["deleted", "unknown"])
+def test_a_stale_identity_from_the_tmux_server_gives_way_to_the_pane(crew, stale):
+    crew.add()
+    lifecycle.delete_crew(crew.store, crew.director)
+    env = {"FLEET_COMMAND_MEMBER": stale}
+    assert fleet_json("fleet", "create", "--name=x", "--backend=command", env=env) == {"fleet": 2, "director": 3}
+    assert [row["member"] for row in fleet_json("member", "list", env=env)] == [3]
+
+
+def test_a_pane_that_member_delete_could_still_close_cannot_direct(crew):
+    member = crew.add()
+    lifecycle.delete_crew(crew.store, crew.director)
+    refusal = fleet_command("fleet", "create", "--name=x", "--backend=command", env={"TMUX_PANE": member.pane}, code=1)
+    assert "Use another pane" in refusal.stderr
+    fleet_command("member", "delete", member.id)
+    assert crew.terminal.panes() == [crew.terminal.pane]
 
 
 def test_the_director_is_protected_and_only_it_changes_the_crew(crew):
@@ -188,3 +222,11 @@ def test_a_programs_replacement_finds_a_bounded_handover_in_a_file(private):
     told = (private.folder / "told").read_text()
     assert "the assignment" in told and "report 29" in told and "left out" in told and len(told) < 60_000
     assert new.lane and broker.inbox(private.store, new) == []
+
+
+def test_cutting_a_long_message_short_leaves_no_part_of_a_secret(private, monkeypatch):
+    monkeypatch.setenv("API_TOKEN", "hunter2hunter2")
+    old = private.add(lane=True)
+    broker.send(private.store, old, private.director.id, "x" * 7990 + "hunter2hunter2")
+    new = lifecycle.replace_member(private.store, private.director, old.id)
+    assert "hunter" not in Path(new.folder, "handover.md").read_text()

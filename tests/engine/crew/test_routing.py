@@ -5,7 +5,7 @@ import pytest
 from engine.crew import broker, inspection, placing, registry, routing
 from engine.crew.routing import NotDispatched, Uncertain
 from tests.support.crews import killed_at
-from tests.support.program import fleet_command, fleet_json
+from tests.support.program import fleet_command, fleet_json, wait_until
 from tests.support.toy_agent import set_state
 
 
@@ -48,6 +48,18 @@ def test_a_failure_after_typing_began_is_uncertain(crew):
     with pytest.raises(NotDispatched, match="last attempt is uncertain"):
         routing.exec_command(crew.store, crew.director, member.id, "true")
     assert crew.events(member, "turn") == []
+    inspection.capture(crew.store, member)
+    routing.exec_command(crew.store, crew.director, member.id, "echo again")
+    assert wait_until(lambda: crew.events(member, "turn")) == ["!echo again"]
+
+
+def test_a_line_that_the_terminal_would_cut_short_is_not_dispatched(crew):
+    line = f"echo {'x' * 5000} > /dev/null"
+    with pytest.raises(NotDispatched, match="cut a line this long short"):
+        routing.exec_command(crew.store, crew.director, crew.add().id, line)
+    raw = crew.recorder()
+    routing.exec_command(crew.store, crew.director, raw.id, line)
+    assert crew.lines(raw, 1) == [line]
 
 
 def test_a_director_killed_while_typing_leaves_it_uncertain(crew):
