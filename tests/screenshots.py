@@ -40,7 +40,7 @@ def photograph(terminal, scratch):
     for _ in range(4):
         tour.answer_gate(terminal)
     terminal.press("Escape")
-    terminal.wait_for("─ Waves")
+    terminal.wait_for("answer 1 gate")
     terminal.press("n")
     shoot("monitor", r"▸ \S+ ◆ at gate")
     tour.answer_every_round(terminal)

@@ -70,7 +70,7 @@ def _place(fleet: Fleet, place: PlannedLane | Exclusion) -> tuple[str, str]:
 
 
 def about(standing: Standing, plan: Plan, most: int) -> Content:
-    """Its place in the plan, its collisions, and its queue or its probe's failure; at most `most` of each list."""
+    """Its place in the plan, its queue or its probe's failure, and its collisions; at most `most` of each list."""
     fleet, probe, place, _ = standing
     lines = [look.text(fleet.description)] if fleet.description else []
     if isinstance(place, Exclusion):
@@ -85,7 +85,6 @@ def about(standing: Standing, plan: Plan, most: int) -> Content:
     if probe.detail and not (isinstance(place, Exclusion) and probe.detail in place.detail):
         lines.append(look.text(probe.detail, look.MUTED))
     lines += [look.text(f"Unavailable: {why}", look.WARN) for why in probe.unavailable]
-    lines += map(describe, [each for each in plan.contention if fleet.name in each.fleets][:most])
     if probe.depth:
         lines.append(Content.styled(f"\n{count(probe.depth, 'item')} in its queue", "bold"))
     shown = probe.items[:most]
@@ -95,4 +94,6 @@ def about(standing: Standing, plan: Plan, most: int) -> Content:
         lines.append(Content.assemble(("• ", look.FAINT), title, "  ", paths))
     if more := len(probe.items) - len(shown):
         lines.append(Content.styled(f"and {more} more", look.MUTED))
+    if collisions := [each for each in plan.contention if fleet.name in each.fleets]:
+        lines += [Content.styled(f"\n{count(len(collisions), 'collision')}", "bold"), *map(describe, collisions[:most])]
     return Content("\n").join(lines)

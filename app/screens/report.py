@@ -8,6 +8,7 @@ from textual.widgets import Static
 from app.screens import report_pages as pages
 from app.screens.base import RunScreen, console_of
 from app.screens.export import export
+from app.screens.pages import Page
 from engine.conduct.runs import load_report
 from engine.conduct.view import RunView
 from engine.errors import UserError
@@ -39,7 +40,7 @@ class ReportBook(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._headline, self._tabs = Static("Reading the report…", id="headline"), TabBar()
-        self._pages: list[pages.Page] = []
+        self._pages: list[Page] = []
         self._open = 0
 
     def compose(self) -> ComposeResult:

@@ -38,7 +38,7 @@ class SelectScreen(RunScreen):
         self._table: Table[Fleet] = Table(
             _COLUMNS, self._cells, lambda fleet: fleet.name, empty="Reading the repository…", classes="panel"
         )
-        self._opened_at = look.now()
+        self._began = look.now()
         self._awaited: set[str] = set()
         self._took: dict[str, float] = {}
 
@@ -50,9 +50,10 @@ class SelectScreen(RunScreen):
         self.set_interval(1, self._tick)
 
     def show(self, view: "RunView") -> None:
+        self._began = min([self._began, *(line.at for line in view.feed[:1])])  # it may be older than this console
         selected = view.setup.choices.selected
         fleets = [fleet for fleet in view.setup.config.fleets if selected is None or fleet.name in selected]
-        self._took |= dict.fromkeys(self._awaited & set(view.probes), look.now() - self._opened_at)
+        self._took |= dict.fromkeys(self._awaited & set(view.probes), look.now() - self._began)
         self._awaited = {fleet.name for fleet in fleets} - set(view.probes)
         self._table.border_subtitle = f"{len(fleets) - len(self._awaited)} of {len(fleets)} returned"
         self._table.show(fleets)
@@ -62,7 +63,7 @@ class SelectScreen(RunScreen):
 
     def _cells(self, fleet: "Fleet") -> list[Content]:
         probe = self.view.probes.get(fleet.name) if self.view else None
-        took = self._took.get(fleet.name) if probe else look.now() - self._opened_at
+        took = self._took.get(fleet.name) if probe else look.now() - self._began
         return [
             look.line(fleet.name, "bold"),
             look.line(fleet.stage, look.MUTED),

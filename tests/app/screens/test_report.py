@@ -6,6 +6,7 @@ import pytest
 
 from app.screens import past_runs
 from app.screens import report as report_screen
+from app.screens.diff import DiffScreen
 from engine.conduct.view import RunSummary
 from engine.lane.documents import Mergeable
 from engine.plan.model import Exclusion
@@ -66,6 +67,19 @@ async def test_lanes_and_the_merge_order_open_their_real_diffs(ended, repo, size
         await assert_snapshot(pilot, __file__, "diff")
         await pilot.press("escape", "down", "d")
         await until(pilot, "gone is not in this repository")
+
+
+async def test_a_diff_goes_from_file_to_file_and_scrolls_to_the_end_of_a_long_line(repo):
+    commit(repo, {"a": "first\n" * 50, "b": "second " + "x" * 100 + "END\n" + "y\n" * 50})
+    async with staged() as pilot:
+        await pilot.app.push_screen(DiffScreen(str(repo), "HEAD~", "HEAD"))
+        await until(pilot, "+first")
+        await pilot.press("n")
+        await until(pilot, "+second")
+        await pilot.press("ctrl+pagedown")
+        await until(pilot, "xEND")
+        await pilot.press("ctrl+pageup", "p")
+        await until(pilot, "+first")
 
 
 async def test_a_hundred_thousand_filings_can_be_walked_filtered_and_dismissed(ended, store):
