@@ -97,11 +97,12 @@ class LanePane(Widget):
 
     def _without_terminal(self, lane: LaneView) -> list[Strip]:
         width, height = self.size
-        words, style = _in_place_of_a_terminal(lane)
+        awaited = not self._frame and bool(lane.pane or lane.state is LaneState.STARTING)
+        words, style = ("Waiting for its terminal…", look.MUTED) if awaited else _in_place_of_a_terminal(lane)
         words = look.line(words, width=width * _VERDICT_ROWS - _TITLE_MARGIN).plain
         note = [look.strip(self, Content.styled(words[a:b], style), width) for a, b in row_spans(words, width)]
         log = LogRows(Transcript(lane.log), width)
-        if lane.pane or not log.size or (room := height - len(note)) < 1:
+        if awaited or not log.size or (room := height - len(note)) < 1:
             return note
         return [row.strip() for row in log.page(log.last_page(room), room).values()] + note
 
@@ -109,7 +110,7 @@ class LanePane(Widget):
         width, height = self.size
         old = self._strips
         base = self._base = self._base or self.rich_style
-        if self._frame:
+        if self._frame and not self._frame.dead:
             self._strips = self._terminal(self._frame, base)
         elif self.lane:
             self._strips = [strip.apply_style(base) for strip in self._without_terminal(self.lane)]
@@ -137,7 +138,5 @@ class LanePane(Widget):
 def _in_place_of_a_terminal(lane: LaneView) -> tuple[str, str]:
     if lane.state is LaneState.PENDING:
         return f"It starts with wave {lane.wave}.", look.MUTED
-    if lane.pane or lane.state is LaneState.STARTING:
-        return "Waiting for its terminal…", look.MUTED
     mark = look.lane_mark(lane)
     return f"{mark.glyph} {mark.word}{f': {lane.reason}' if lane.reason else ''}", f"bold {mark.style}"

@@ -81,7 +81,7 @@ class LogView(Widget, can_focus=True):
         self._draw()
 
     def action_move(self, rows: int) -> None:
-        self._hit = None
+        self._leave_the_search()
         self._go_to(self._rows.moved(self._shown_top(), rows))
         if rows > 0 and self._top == self._rows.last_page(self.size.height):
             self.action_follow()
@@ -90,12 +90,19 @@ class LogView(Widget, can_focus=True):
         self.action_move(pages * max(self.size.height - 1, 1))
 
     def action_start(self) -> None:
-        self._hit = None
+        self._leave_the_search()
         self._go_to(Place(0, 0))
 
     def action_follow(self) -> None:
-        self._top = self._hit = None
+        self._leave_the_search()
+        self._top = None
         self._draw()
+
+    def _leave_the_search(self) -> None:
+        """Once the operator moves, a search still under way must not take them elsewhere."""
+        self._cancel.set()
+        self.workers.cancel_node(self)
+        self._hit, self._outcome = None, Content()
 
     def on_mouse_scroll_up(self, _: events.MouseScrollUp) -> None:
         self.action_move(-_WHEEL_ROWS)

@@ -35,6 +35,7 @@ def test_a_round_rings_and_is_answered_with_one_burst_of_keys(repo):
         terminal.wait_for(r'"option": "go", "items": \["a"\]', '"please q"')
         terminal.type("i\r")
         assert verdicts(run.finish()) == {"one": "verified"}
+        terminal.type("q")  # the run has ended, and still no key is read as a command
         terminal.press("C-]")
         terminal.wait_for("REPORT", "verified")
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from engine.hosts.git.command import Git
 from engine.hosts.git.diffs import diff_since_fork
+from engine.hosts.git.reflogs import BRANCHES, read_refs, short_name
+from engine.hosts.git.worktrees import list_worktrees
 from engine.limits import MIB
 
 _ALL_NEW_FILES = 8 * MIB
@@ -14,25 +16,17 @@ _ALL_NEW_FILES = 8 * MIB
 
 def lane_patch(root: str, base: str, branch_prefix: str, folders: Sequence[str]) -> str:
     """Its branches' patches, then the uncommitted work of each worktree in `folders`, each under a heading."""
-    git = Git(root)
-    refs = git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/").split("\n")
-    parts = {
-        f"Branch {ref}": diff_since_fork(root, base, f"refs/heads/{ref}")
-        for ref in refs
-        if ref.startswith(branch_prefix)
-    }
-    for worktree in _worktrees_in(git, folders):
+    refs = (ref for ref in read_refs(Git(root)) if ref.startswith(BRANCHES + branch_prefix))
+    parts = {f"Branch {short_name(ref)}": diff_since_fork(root, base, ref) for ref in refs}
+    for worktree in _worktrees_in(root, folders):
         parts[f"Not committed, in {os.path.basename(worktree)}"] = _uncommitted(worktree)
     return "\n".join(f"{heading}\n{patch}" for heading, patch in parts.items() if patch) or "It has changed nothing."
 
 
-def _worktrees_in(git: Git, folders: Sequence[str]) -> list[str]:
+def _worktrees_in(root: str, folders: Sequence[str]) -> list[str]:
     inside = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
-    fields = git.fields("worktree", "list", "--porcelain", "-z")
-    listed = [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
-    return [
-        path for path in listed if os.path.join(os.path.realpath(path), "").startswith(inside) and os.path.isdir(path)
-    ]
+    listed = filter(os.path.isdir, list_worktrees(root))
+    return [path for path in listed if os.path.join(os.path.realpath(path), "").startswith(inside)]
 
 
 def _uncommitted(worktree: str) -> str:

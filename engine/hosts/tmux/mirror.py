@@ -16,11 +16,14 @@ from engine.hosts.tmux.command import MARK, OwnedPane
 from engine.hosts.tmux.control import Control, connect, quoted
 from engine.hosts.tmux.panes import TYPED_AT
 
-TICK_S = 0.05
+_TICK_S = 0.05
+_TICK_PER_BUSY_PANE_S = 0.02
+"""Many busy panes slow the tick, so that they cost no more than a few."""
 _CAPTURES_PER_TICK = 3
 """A quiet pane's allowance. One echoed key often comes as two or three writes."""
 _RECONNECT_S = 2.0
 """Only for clients that were detached: a new server comes with new panes, which are tried at once."""
+_FACTS = "#{cursor_flag} #{cursor_x} #{cursor_y} #{pane_dead}"
 _NOTICE = re.compile(rb"%(extended-output|pause) (%\d+)|%layout-change ")
 
 
@@ -38,6 +41,8 @@ class Frame:
     """The screen's rows with their colour sequences. Colour carries from one row to the next."""
     cursor: tuple[int, int] | None
     """Column and row, unless it is hidden."""
+    dead: bool
+    """Its program has ended, and tmux has written that at the foot of the screen."""
 
 
 @dataclass
@@ -145,7 +150,10 @@ class Mirror:
                 self._schedule_tick()
 
     def _schedule_tick(self) -> None:
-        self._tick = self._tick or asyncio.get_running_loop().call_later(TICK_S, self._on_tick)
+        if not self._tick:
+            busy = len(self._paused & self._watched.keys())
+            delay = max(_TICK_S, busy * _TICK_PER_BUSY_PANE_S)
+            self._tick = asyncio.get_running_loop().call_later(delay, self._on_tick)
 
     def _on_tick(self) -> None:
         self._tick = None
@@ -183,12 +191,12 @@ class Mirror:
 
         def finish(facts: list[str]) -> None:
             watched.capturing -= 1
-            shown, column, row = facts[0].split(" ")
-            frame = Frame(tuple(lines), (int(column), int(row)) if shown == "1" else None)
+            shown, column, row, dead = facts[0].split(" ")
+            frame = Frame(tuple(lines), (int(column), int(row)) if shown == "1" else None, dead == "1")
             watched.changed = bool(lines) and frame != watched.frame
             if watched.changed and self._watched.get(pane) is watched:
                 watched.frame = frame
                 self._on_frame(watched.pane, frame)
 
         self._control.send(f"capture-pane -p -e -N -t {pane}", lines.extend)
-        self._control.send(f"display-message -p -t {pane} '#{{cursor_flag}} #{{cursor_x}} #{{cursor_y}}'", finish)
+        self._control.send(f"display-message -p -t {pane} '{_FACTS}'", finish)

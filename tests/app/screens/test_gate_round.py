@@ -170,3 +170,12 @@ async def test_the_mouse_picks_a_gate_and_ticks():
         await pilot.click("Choices", offset=(3, 3))
         await pilot.press("enter")
         await said(pilot, call.answer(2, "skip", ["item-2"], None))
+
+
+async def test_pasted_text_keeps_its_lines():
+    async with staged(a_round(options=[], items=[])) as pilot:
+        await pilot.press("g", "t")
+        pilot.app.post_message(events.Paste("one\rtwo\x1b"))
+        await until(pilot, "two␛")
+        await pilot.press("enter")
+        await said(pilot, call.answer(1, None, [], "one\ntwo␛"))

@@ -2,6 +2,7 @@ from unittest import mock
 from unittest.mock import call
 
 import pytest
+from textual import events
 
 from app.screens import lane as lane_screen
 from app.screens.monitor import MonitorScreen
@@ -11,6 +12,7 @@ from tests.support import views
 from tests.support.console import AWKWARD, NOW, SIZES, assert_snapshot, screen_text, show, staged, until
 from tests.support.live_views import at_work, changed, ended, with_gate, with_lane
 from tests.support.mirroring import Lanes
+from tests.support.program import wait_until
 from tests.support.repos import commit, git, write
 
 
@@ -189,3 +191,21 @@ async def test_long_names_are_told_apart_by_their_ends():
     fleets = [(views.fleet(f"a-rather-long-fleet-name-{n}"), views.queue(1)) for n in (1, 2)]
     async with staged(at_work(fleets)) as pilot:
         await until(pilot, "● a-rather-long-…ame-2")
+
+
+async def test_a_paste_goes_to_the_lane_only_while_typing():
+    async with staged(mirrored(at_work(), Lanes(), todos="echo ready; cat")) as pilot:
+        await until(pilot, "ready")
+        pilot.app.post_message(events.Paste("stray"))
+        await pilot.press("i")
+        pilot.app.post_message(events.Paste("meant"))
+        await until(pilot, "║meant")
+
+
+async def test_a_terminal_whose_program_has_exited_gives_way_to_the_log(tmp_path):
+    (tmp_path / "log").write_text("last words\n")
+    view = with_lane(mirrored(at_work(), lanes := Lanes(), todos="read go"), "todos", log=str(tmp_path / "log"))
+    lanes.tmux("set-option", "-g", "remain-on-exit", "on", ";", "send-keys", "Enter")
+    wait_until(lambda: lanes.tmux("display-message", "-p", "#{pane_dead}") == "1")
+    async with staged(view) as pilot:
+        await until(pilot, "last words")
