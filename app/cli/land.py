@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from app.cli.bundled import command_fleet
-from engine.fleets.lander_lane import probe, run_lane
+from engine.fleets.lander.lane import probe, run_lane
 
 
 def land(parser: ArgumentParser) -> None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from engine.environment import redact
 from engine.errors import UserError
 from engine.fleets import client
+from engine.fleets.pane import GREEN, RED, YELLOW, say, step
 from engine.fleets.project_check import check_commit, check_name, failing_tests, run_check
-from engine.fleets.recipes.pane import GREEN, RED, YELLOW, say, step
 from engine.hosts.git.repository import Repository
 from engine.hosts.github.ci import CiCheck, Health, read_ci
 from engine.hosts.github.forge import ForgeUnavailable, forge_of

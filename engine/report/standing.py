@@ -6,9 +6,10 @@ from typing import NamedTuple
 from engine.errors import UserError
 from engine.hosts.git.command import Git
 from engine.hosts.git.graph import Graph
-from engine.hosts.git.merges import branch_tips, trial_merges
+from engine.hosts.git.merges import trial_merges
 from engine.hosts.git.objects import object_ids
 from engine.hosts.git.patches import patch_ids
+from engine.hosts.git.reflogs import branch_tips
 from engine.hosts.git.repository import Repository
 from engine.hosts.github.forge import forge_of
 from engine.lane.documents import Mergeable

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from engine.config.model import Fleet, RepoSettings
-from engine.fleets.lander import Lander
-from engine.fleets.lander_lane import land_ticked
-from engine.fleets.lander_queue import survey
+from engine.fleets.lander.landing import Lander
+from engine.fleets.lander.lane import land_ticked
+from engine.fleets.lander.queue import survey
 from engine.hosts.git.repository import Repository
 from engine.lane.documents import Assignment, Mergeable
 from tests.support.repos import commit, git

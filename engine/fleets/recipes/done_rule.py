@@ -4,8 +4,8 @@ from collections import Counter
 
 from engine.config.model import Frozen
 from engine.errors import UserError
+from engine.fleets import pane
 from engine.fleets.project_check import check_name, failing_tests, run_check
-from engine.fleets.recipes import pane
 from engine.fleets.recipes.findings import Finding, Identity, grouped
 from engine.fleets.recipes.jobs import Order, job_file, save
 from engine.hosts.git.attempts import Attempt

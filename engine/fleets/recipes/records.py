@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.fleets import client
-from engine.fleets.recipes import pane
+from engine.fleets import client, pane
 from engine.fleets.recipes.agenda import Item
 from engine.fleets.recipes.findings import Finding, files_of
 from engine.fleets.recipes.jobs import Job, Outcome, job_file

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from engine.config.model import Frozen
 from engine.environment import executable
-from engine.fleets import client
-from engine.fleets.recipes import pane, records
+from engine.fleets import client, pane
+from engine.fleets.recipes import records
 from engine.fleets.recipes.agenda import Action, Agenda, Item, read_agenda
 from engine.fleets.recipes.gate_text import gate_text
 from engine.fleets.recipes.jobs import AtBase, Job, Order, Outcome, job_file, make_jobs, save

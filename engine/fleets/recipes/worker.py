@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from engine.errors import UserError
+from engine.fleets import pane
 from engine.fleets.publish import publish
-from engine.fleets.recipes import pane
 from engine.fleets.recipes.commit_message import Message, commit_message
 from engine.fleets.recipes.done_rule import NotDone, as_they_are_now, findings_fixed, tests_verdict
 from engine.fleets.recipes.findings import Finding, files_of

@@ -34,12 +34,3 @@ def scratch_objects(git: Git) -> Iterator[dict[str, str]]:
         with open(os.path.join(scratch, "info", "alternates"), "wb") as alternates:
             alternates.write(os.fsencode(objects) + b"\n")
         yield {"GIT_OBJECT_DIRECTORY": scratch}
-
-
-def branch_tips(git: Git, remote: str | None) -> dict[str, str]:
-    """Each branch's commit, by the names that it goes by. A local branch hides `remote`'s of the same name."""
-    refs = dict(
-        line.split(" ") for line in git("for-each-ref", "--format=%(refname) %(objectname)").split("\n") if line
-    )
-    prefixes = ("", "refs/remotes/", f"refs/remotes/{remote}/", "refs/heads/")
-    return {ref[len(prefix) :]: tip for prefix in prefixes for ref, tip in refs.items() if ref.startswith(prefix)}

@@ -74,6 +74,13 @@ def read_refs(git: Git) -> dict[str, str]:
     return {name: commit for name, commit, alias_of in rows if not alias_of}
 
 
+def branch_tips(git: Git, remote: str | None) -> dict[str, str]:
+    """Each branch's commit, by the names that it goes by. A local branch hides `remote`'s of the same name."""
+    refs = read_refs(git)
+    prefixes = ("", REMOTES, f"{REMOTES}{remote}/", BRANCHES)
+    return {ref[len(prefix) :]: tip for prefix in prefixes for ref, tip in refs.items() if ref.startswith(prefix)}
+
+
 def read_reflogs(git: Git, refs: Collection[str]) -> dict[str, list[LogEntry]]:
     """The log of each of `refs`, oldest first. It is empty for one that has none or does not exist."""
     logs: dict[str, list[LogEntry]] = defaultdict(list)

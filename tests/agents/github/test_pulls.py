@@ -3,7 +3,7 @@
 import pytest
 
 from engine.errors import UserError
-from engine.fleets.lander_lane import probe
+from engine.fleets.lander.lane import probe
 from engine.fleets.publish import publish
 from engine.plan.model import Regeneration
 from tests.support.landing import assignment, branch, land, statuses

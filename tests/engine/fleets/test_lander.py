@@ -2,9 +2,10 @@
 
 import pytest
 
-from engine.fleets.lander import Lander
-from engine.fleets.lander_lane import land_ticked, probe
-from engine.fleets.lander_queue import gate_text, label, survey
+from engine.fleets.lander.gate_text import gate_text, labels
+from engine.fleets.lander.landing import Lander
+from engine.fleets.lander.lane import land_ticked, probe
+from engine.fleets.lander.queue import survey
 from engine.hosts.git.repository import Repository
 from engine.plan.model import Regeneration
 from tests.support.landing import assignment, branch, land, statuses
@@ -176,7 +177,7 @@ def test_the_gate_shows_what_there_is_to_decide_on(repo):
     git(repo, "branch", "-D", "gone")
     job, repository = assignment(repo, [a, b, moved, gone]), Repository.containing(str(repo))
     queue = survey(job, repository)
-    first, second, third = (label(offer, job, repository).split(" · ") for offer in queue.offers)
+    first, second, third = (label.split(" · ") for label in labels(queue.offers, job, repository.git).values())
     facts = ["verified", "degraded", "no tests ran", "2 files +3 -1", "conflicts with main"]
     assert first == [f"a @ {a.commit[:8]}", *facts, "lint: Tidy a"]
     assert second[-3:-1] == ["stands on a", "regenerates index.txt"]

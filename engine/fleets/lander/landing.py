@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from engine.errors import UserError
-from engine.fleets.lander_queue import Offer, obstacle
+from engine.fleets.lander.queue import Offer, obstacle
+from engine.fleets.pane import step
 from engine.fleets.project_check import check_commit, check_name, failing_tests, scratch_worktree
-from engine.fleets.recipes.pane import step
 from engine.hosts.git.repository import Repository
 from engine.hosts.github.forge import Forge, Pull, required_forge
 from engine.hosts.github.transfer import branch_tip, fetch_branch

@@ -3,9 +3,10 @@
 from engine.environment import redact
 from engine.errors import UserError
 from engine.fleets import client
-from engine.fleets.lander import Lander
-from engine.fleets.lander_queue import Offer, Queue, gate_text, label, survey
-from engine.fleets.recipes.pane import BOLD, CYAN, GREEN, RED, YELLOW, say
+from engine.fleets.lander.gate_text import gate_text, labels
+from engine.fleets.lander.landing import Lander
+from engine.fleets.lander.queue import Offer, Queue, survey
+from engine.fleets.pane import BOLD, CYAN, GREEN, RED, YELLOW, say
 from engine.hosts.git.repository import Repository
 from engine.lane.documents import Assignment, Evidence, Handoff, Status
 from engine.text import count
@@ -27,11 +28,11 @@ def run_lane() -> None:
     queue = survey(assignment, repository)
     if not queue.offers:
         return _end_without_a_gate(assignment, queue)
-    labels = {offer.id: label(offer, assignment, repository) for offer in queue.offers}
-    for text in labels.values():
+    items = labels(queue.offers, assignment, repository.git)
+    for text in items.values():
         say("○", CYAN, "waiting", text)
     say("?", YELLOW, "gate", f"tick what to land on {assignment.base_branch}")
-    answer = client.gate(gate_text(assignment, queue), items=labels)
+    answer = client.gate(gate_text(assignment, queue), items=items)
     ticked = {offer.id: offer for offer in queue.offers if offer.id in answer.items}
     lander, landed = Lander(assignment, repository, queue.unlanded()), 0
     for place, offer in enumerate(ticked.values(), 1):

@@ -1,16 +1,14 @@
-"""The lander's queue: what waits to land, as it is now, and how its gate shows it."""
+"""The lander's queue: what waits to land, as it is now."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.errors import UserError
-from engine.fleets.project_check import check_name
+from engine.hosts.git.reflogs import BRANCHES, branch_tips
 from engine.hosts.git.repository import Repository
 from engine.hosts.github.forge import Forge, Pull, required_forge
 from engine.hosts.github.transfer import branch_tip, fetch_pull
 from engine.lane.documents import Assignment, Mergeable
-from engine.text import count, one_line, some_of
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,8 @@ class Queue:
 
 def survey(assignment: Assignment, repository: Repository) -> Queue:
     """Look up each entry of the merge order. A pull request that has been merged meanwhile drops out."""
-    queue, git = Queue(), repository.git
-    listing = git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
-    branches = dict(line.split(" ") for line in listing.split("\n") if line)
-    local_base = branches.get(assignment.base_branch, assignment.base)
+    queue, branches = Queue(), branch_tips(repository.git, repository.remote(assignment.base_branch))
+    local_base = branches.get(BRANCHES + assignment.base_branch, assignment.base)
     pulls = _PullSurvey(repository, assignment.base_branch)
     for work in assignment.merge_order:
         if work.pr:
@@ -61,7 +57,7 @@ def survey(assignment: Assignment, repository: Repository) -> Queue:
                 pulls.add(queue, work, work.pr)
             except UserError as error:
                 queue.unreachable.append((work, " ".join(str(error).split())))
-        elif commit := branches.get(work.ref) or git.commit_of(work.ref):
+        elif commit := branches.get(work.ref):
             queue.offers.append(Offer(work, commit, local_base))
         else:
             queue.withheld.append((work, "the branch has been deleted"))
@@ -99,54 +95,3 @@ def obstacle(pull: Pull, base_branch: str) -> str:
     if pull.base_ref != base_branch:
         return f"targets {pull.base_ref}, not {base_branch}"
     return "is a draft" if pull.draft else ""
-
-
-def gate_text(assignment: Assignment, queue: Queue) -> str:
-    base, pulls = assignment.base_branch, sum(bool(offer.work.pr) for offer in queue.offers)
-    check = check_name(assignment.repo)
-    lines = [f"Tick what to land on {base}. Each lands at the commit shown, in this order."]
-    lines.append(
-        f"Each merge is first tested with `{check}`; one that conflicts or turns it red is left out."
-        if check
-        else "No tests ran, and none will: there is no `check` under [repo]. A merge that conflicts is left out."
-    )
-    if pulls < len(queue.offers):
-        lines.append(f"Branches land on your local {base}. Nothing is pushed.")
-    if pulls:
-        lines.append(f"Pull requests are merged on GitHub, into its {base}.")
-    if left_out := queue.withheld + queue.unreachable:
-        lines += ["", "Not on offer:", *(f"- {work.pr or work.ref}: {why}" for work, why in left_out)]
-    return "\n".join(lines)
-
-
-def label(offer: Offer, assignment: Assignment, repository: Repository) -> str:
-    """All that the operator needs to decide on one item, in one line."""
-    work = offer.work
-    moved = bool(work.commit) and work.commit != offer.commit
-    generated = [step.path for step in work.regenerate]
-    facts = [
-        f"{work.verdict} at {work.commit[:8]}, CHANGED SINCE" if moved else work.verdict,
-        "degraded" if work.degraded else "",
-        "" if assignment.repo.check else "no tests ran",
-        _diffstat(offer, repository),
-        offer.obstacle,
-        _listed("stands on", work.stands_on),
-        _listed("conflicts with", work.conflicts),
-        _listed("leaves you to regenerate" if work.pr else "regenerates", generated),
-        f"from run {work.run}" if work.run and work.run != assignment.run else "",
-    ]
-    what = f"{work.fleet}: {work.summary[:200]}" if work.summary else work.fleet
-    return one_line(" · ".join([f"{offer.name} @ {offer.commit[:8]}", *filter(None, facts), what]))
-
-
-def _listed(words: str, names: Sequence[str]) -> str:
-    return f"{words} {some_of(names)}" if names else ""
-
-
-def _diffstat(offer: Offer, repository: Repository) -> str:
-    done = repository.git.attempt("diff-tree", "-r", "-M", "--numstat", "--merge-base", offer.base, offer.commit, "--")
-    if done.returncode:
-        return "no single commit in common with the base"
-    rows = [line.split("\t") for line in done.stdout.split("\n") if line]
-    added, removed = (sum(int(row[column]) for row in rows if row[column].isdecimal()) for column in (0, 1))
-    return f"{count(len(rows), 'file')} +{added} -{removed}"

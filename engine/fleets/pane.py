@@ -1,4 +1,4 @@
-"""What a recipe shows in its pane."""
+"""What our own fleets show in their panes."""
 
 import sys
 

@@ -1,0 +1,1 @@
+"""The `land` fleet, the only code that merges."""
