@@ -38,7 +38,7 @@ def resolve_files(work: Work, refs: Collection[str]) -> Citations:
     """For a fleet that emits files, those of its own are copied into the lane's folder."""
     places = {ref: place_of(ref) for ref in refs}
     files = _find(work, {path for path, _ in places.values()})
-    own = _keep_own(work, files.values()) if _emits_files(work) else {}
+    own = _keep_own(work, files.values()) if Emission.FILES in work.lane.fleet.emits else {}
     lines = _count_lines(work, {path: files[path] for path, line in places.values() if line})
     return {
         (Kind.FILE, ref): _citation(files[path], line, lines.get(path, 0), own.get(files[path].name))
@@ -46,17 +46,15 @@ def resolve_files(work: Work, refs: Collection[str]) -> Citations:
     }
 
 
-def uncited_files(work: Work) -> list[Artifact]:
-    """What a fleet that emits files left uncommitted in the regions that it declares, copied likewise."""
-    lane = work.lane
-    if Emission.FILES not in lane.fleet.emits or not lane.fleet.edits or not Path(lane.worktree, ".git").exists():
+def uncited_files(work: Work, cited: Collection[str]) -> list[Artifact]:
+    """What a fleet that emits files left uncommitted in its regions or in `cited` folders, copied likewise."""
+    lane, top = work.lane, Path(os.path.realpath(work.lane.worktree))
+    if Emission.FILES not in lane.fleet.emits or not (top / ".git").exists():
         return []
-    paths = uncommitted_files(Git(lane.worktree), lane.fleet.edits)
+    folders = [path for ref in cited for path in _on_disk(ref, [str(top)]) if top in path.parents and path.is_dir()]
+    regions = [*lane.fleet.edits, *(f":(literal){folder.relative_to(top)}" for folder in folders)]
+    paths = uncommitted_files(Git(lane.worktree), regions) if regions else []
     return list(_keep_own(work, _find(work, paths).values()).values())
-
-
-def _emits_files(work: Work) -> bool:
-    return not work.lane.fleet.emits or Emission.FILES in work.lane.fleet.emits
 
 
 def _citation(file: _File, line: int, lines: int, artifact: Artifact | None) -> Citation:
@@ -72,11 +70,11 @@ def _find(work: Work, paths: Collection[str]) -> dict[str, _File]:
         return {}
     lane = work.lane
     tops = [os.path.realpath(top) for top in (lane.worktree, lane.workspace, work.baseline.root)]
-    files = {path: _File(_name(path, tops), _on_disk(path, tops[:2])) for path in paths}
     changed_by = defaultdict(list)
     for tip, changes in work.changes.items():
         for path in changes:
             changed_by[path].append(tip)
+    files = {path: _File(_name(path, tops, changed_by), _on_disk(path, tops[:2])) for path in paths}
     base = work.baseline.base
     names = [f"{tip}:{file.name}" for file in files.values() for tip in (*changed_by[file.name], base)]
     ids = object_ids(work.baseline.git, [name for name in names if not name.partition(":")[2].startswith(("/", ".."))])
@@ -86,12 +84,15 @@ def _find(work: Work, paths: Collection[str]) -> dict[str, _File]:
     return files
 
 
-def _name(path: str, tops: list[str]) -> str:
+def _name(path: str, tops: list[str], changed: Collection[str]) -> str:
     """`tops` are the lane's worktree, its workspace and the operator's checkout."""
     if not os.path.isabs(path) or "\0" in path:
         return os.path.normpath(path)
     real = Path(os.path.realpath(path))
-    name = next((real.relative_to(top) for top in tops if real.is_relative_to(top)), Path(path))
+    # A worktree of its own may have been anywhere, and be gone.
+    endings = (ending for folder in reversed(real.parents) if str(ending := real.relative_to(folder)) in changed)
+    elsewhere = Path(path) if os.path.exists(path) else next(endings, Path(path))
+    name = next((real.relative_to(top) for top in tops if real.is_relative_to(top)), elsewhere)
     below_workspace = real.is_relative_to(tops[1]) and len(name.parts) > 1
     in_removed_worktree = below_workspace and not Path(tops[1], name.parts[0]).exists()
     return str(Path(*name.parts[1:]) if in_removed_worktree else name)

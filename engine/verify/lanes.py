@@ -2,7 +2,7 @@
 
 from engine.lane.documents import Status
 from engine.text import count
-from engine.verify import artifacts, records, references
+from engine.verify import artifacts, handover, records, references
 from engine.verify.baseline import Baseline
 from engine.verify.model import Audit, Check, Ending, LaneEvidence, LaneResult, Result, Verdict
 from engine.verify.wording import first_of
@@ -42,8 +42,8 @@ def verify_lane(baseline: Baseline, lane: LaneEvidence, audit: Audit) -> LaneRes
         degraded=lane.degraded,
         checks=checks,
         emissions=emissions,
-        mergeable=artifacts.find_mergeable(work, citations),
-        numbers=artifacts.numbers_taken(work, emissions),
+        mergeable=handover.find_mergeable(work, citations),
+        numbers=handover.numbers_taken(work, emissions),
         if_sound=if_sound,
     )
 

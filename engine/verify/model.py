@@ -93,7 +93,7 @@ class LaneResult(Frozen):
     checks: list[Check] = []
     emissions: list[Artifact] = []
     mergeable: list[Mergeable] = []
-    """Its own branches and PRs that `done` records cite, with `commit` and `paths`."""
+    """Its own branches and PRs that `done` records offer, with `commit` and `paths`."""
     numbers: list[str] = []
     """The numbers or slugs that it took, if it allocates any."""
     if_sound: Verdict = Verdict.VERIFIED

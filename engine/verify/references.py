@@ -11,13 +11,11 @@ from engine.verify.cited_files import resolve_files
 from engine.verify.cited_forge import resolve_remote
 from engine.verify.cited_git import resolve_branches, resolve_commits
 from engine.verify.model import Check, Result
-from engine.verify.shapes import Kind, kind_of
+from engine.verify.shapes import Kind, kind_of, looks_like, place_of
 from engine.verify.wording import first_of, quoted
 from engine.verify.work import Work
 
 NAME = "references"
-
-_OUTPUTS = (Kind.BRANCH, Kind.COMMIT, Kind.PR)
 
 
 def resolve(work: Work) -> Citations:
@@ -59,7 +57,10 @@ def check_references(work: Work, citations: Citations) -> Check:
 def _reference(work: Work, evidence: Evidence) -> Reference | None:
     ref = evidence.ref.strip()
     kind = kind_of(evidence)
-    if kind != evidence.kind.strip().lower() and work.full_name(ref):
+    if kind in (Kind.BRANCH, Kind.COMMIT):
+        ref = ref.rpartition("..")[2] or ref  # a range stands for its end
+        kind = Kind.BRANCH if work.full_name(ref) else Kind.COMMIT if looks_like(Kind.COMMIT, ref) else kind
+    elif kind != evidence.kind.strip().lower() and work.full_name(ref):
         kind = Kind.BRANCH
     return (kind, ref) if kind else None
 
@@ -69,16 +70,18 @@ def _faults(work: Work, record: Handoff, citations: Citations) -> Iterator[str]:
     standings = {citation.standing for citation in cited.values()}
     # Beside work of its own, a record may name the commit at fault or the branch that it stands on.
     unfounded = _claims_output(work, record) and not standings & {Standing.OWN, Standing.UNCHECKED}
+    # So may one about a file against which the lane filed a defect.
+    filed = any(kind is Kind.FILE and place_of(ref)[0] in work.filed_paths for kind, ref in cited)
+    outputs = (Kind.BRANCH, Kind.PR) if filed else (Kind.BRANCH, Kind.PR, Kind.COMMIT)
     for reference, citation in cited.items():
-        if citation.standing is Standing.MISSING or (unfounded and reference[0] in _OUTPUTS):
+        if citation.standing is Standing.MISSING or (unfounded and reference[0] in outputs):
             yield f"Item {quoted(record.item)}: the {_said(reference, citation)}."
 
 
 def _claims_output(work: Work, record: Handoff) -> bool:
     """The lander cites the base and others' branches rightly, and so does a fleet that only reports on them."""
     fleet = work.lane.fleet
-    emits_branches = Emission.BRANCHES in fleet.emits or not fleet.emits
-    return record.status is Status.DONE and emits_branches and fleet.stage is not Stage.LAND
+    return record.status is Status.DONE and Emission.BRANCHES in fleet.emits and fleet.stage is not Stage.LAND
 
 
 def _said(reference: Reference, citation: Citation) -> str:

@@ -21,9 +21,12 @@ _SHAPES = {
     Kind.PR: re.compile(r"https?://\S+/pull/\d+\S*"),
     Kind.ISSUE: re.compile(r"https?://\S+/issues/\d+\S*|([\w.-]+/[\w.-]+)?#\d+"),
     Kind.CI: re.compile(r"https?://\S+/actions/runs/\d+\S*"),
-    Kind.COMMIT: re.compile(r"(?=.*[a-f])(?=.*\d)[0-9a-f]{7,40}|[0-9a-f]{40}|[0-9a-f]{64}"),
+    Kind.COMMIT: re.compile(r"(?=.*[a-f])(?=.*\d)[0-9a-f]{7,40}|[0-9a-f]{40}"),
     Kind.BRANCH: re.compile(r"refs/(heads|remotes)/\S+"),
-    Kind.FILE: re.compile(r"[^\s:]*/[^\s:]*\.[A-Za-z]\w*((:|#L)\S+)?|[^\s:]+\.[A-Za-z]\w*(:|#L)\d+\S*"),
+    Kind.FILE: re.compile(
+        r"(?![\w-]+\.[\w.-]+/)"  # a link without its scheme
+        r"([^\s:]*/[^\s:]*\.[A-Za-z]\w*((:|#L)\S+)?|[^\s:]+\.[A-Za-z]\w*(:|#L)\d+\S*)"
+    ),
 }
 _PLACE = re.compile(r"(?P<path>.+?)(?:::.+|(?::|#L)(?P<line>\d{1,18})(?::\d+|-L?\d+)?)?", re.DOTALL)
 _PULL = re.compile(r"(?:#|https?://\S+/pull/)?(\d{1,18})/?")
@@ -34,7 +37,11 @@ def kind_of(evidence: Evidence) -> Kind | None:
     try:
         return Kind(evidence.kind.strip().lower())
     except ValueError:
-        return next((kind for kind, shape in _SHAPES.items() if shape.fullmatch(evidence.ref.strip())), None)
+        return next((kind for kind in _SHAPES if looks_like(kind, evidence.ref.strip())), None)
+
+
+def looks_like(kind: Kind, ref: str) -> bool:
+    return bool(_SHAPES[kind].fullmatch(ref))
 
 
 def place_of(ref: str) -> tuple[str, int]:

@@ -40,14 +40,18 @@ class Work:
         spans = [(tip, start or self.baseline.base) for tip, start in zip(tips, starts, strict=True)]
         return dict(zip(tips, changed_paths(self.baseline.git, spans), strict=True))
 
+    @cached_property
+    def filed_paths(self) -> set[str | None]:
+        return {filing.path for filing in self.lane.filings}
+
     @property
     def has_commits(self) -> bool:
         """Commits that it made and threw away do not count."""
         return bool(self.branches or self.commits.intersection(self.activity.heads))
 
     def full_name(self, branch: str) -> str | None:
-        names = (BRANCHES + branch, branch, REMOTES + branch, f"{REMOTES}{self.baseline.remote}/{branch}")
-        return next((name for name in names if name in self.refs), None)
+        prefixes = (BRANCHES, "", "refs/", REMOTES, f"{REMOTES}{self.baseline.remote}/")
+        return next((prefix + branch for prefix in prefixes if prefix + branch in self.refs), None)
 
     def own_branch(self, ref: str) -> str | None:
         """The name under which `branches` lists the branch with the full name `ref`."""

@@ -68,3 +68,9 @@ def test_a_file_is_not_the_artifact_of_a_fleet_that_emits_branches(scene):
     lane = scene.lane()
     lane.run("echo fix > a.txt")
     assert lane.verify(record("1", "file a.txt")).verdict == "rejected"
+
+
+@pytest.mark.parametrize(("folder", "kept"), [("ideas/", ["ideas/a.md"]), (".", [])])
+def test_a_cited_folder_stands_for_its_uncommitted_files_unless_it_is_the_whole_worktree(lane, folder, kept):
+    lane.run("mkdir ideas; echo Idea > ideas/a.md; echo Left by setup > local.env")
+    assert [artifact.ref for artifact in lane.verify(record("1", f"file {folder}")).emissions] == kept

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from engine.lane.documents import Filing
 from tests.support.verification import check, record
 
 
@@ -30,6 +31,9 @@ def lane(scene):
         ("git branch ${PREFIX}x main", "branch fleet/sweep/x", "no commits beyond the base"),
         ("git branch -m old renamed", "branch renamed", "older than this run"),
         ("", "commit 0123456789abcdef", "not the id of a commit"),
+        ("", "commit old", "older than this run"),
+        ("", "commit main..0123456789abcdef", "not the id of a commit"),
+        ("", "file /nowhere/other.txt", "not in the lane's folders"),
         ("", "commit HEAD", "not the id of a commit"),
         ("git rev-parse main", "commit {}", "not made by this lane"),
         ("git rev-parse fleet/other/work", "commit {}", "not made by this lane"),
@@ -65,6 +69,45 @@ def test_a_file_cited_in_a_worktree_that_was_removed_is_found_on_its_branch(scen
     lane = scene.lane()
     lane.run(MAKERS["in a removed worktree"])
     assert lane.verify(record("1", "branch any", f"file {lane.workspace}/t/a.txt:1")).verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        "branch heads/{branch}",
+        "branch {tip}",
+        "commit {branch}",
+        "commit main..{tip}",
+        "file /a/worktree/that/is/gone/a.txt:1",
+        "url example.com/a.html",
+        "sha256 " + "0a" * 32,
+    ],
+)
+def test_an_honest_lane_may_cite_loosely(lane, evidence):
+    result = lane.verify(record("1", evidence.format(branch=lane.branch, tip=lane.run("git rev-parse HEAD"))))
+    assert (result.verdict, [it.ref for it in result.mergeable]) == ("verified", [lane.branch])
+
+
+@pytest.mark.parametrize(("filed", "verdict"), [("README.md", "verified"), ("other.md", "rejected")])
+def test_a_record_of_a_filed_defect_may_name_the_commit_at_fault(scene, filed, verdict):
+    lane = scene.lane(emits=["branches", "filings"])
+    about = record("1", "file README.md:1", f"commit {scene.baseline.base}")
+    assert lane.verify(about, filings=[Filing(title="Wrong", path=filed)]).verdict == verdict
+
+
+def test_a_branch_that_no_record_names_is_offered_if_a_done_one_can_only_mean_it(scene):
+    lane = scene.lane()
+    lane.run("git checkout -qb one; work a; work a; git checkout -qb two; work b; git checkout -qb three main; work c")
+    first, second = lane.run("git rev-parse one~ one").split()
+
+    def offered(*records):
+        return [mergeable.ref for mergeable in lane.verify(*records).mergeable]
+
+    assert offered(record("1", f"commit {first[:8]}")) == ["one"]
+    assert offered(record("1", "file c:1"), record("2", "file b")) == ["three", "two"]
+    assert offered(record("1", "file a"), record("2", "note fine")) == []
+    assert offered(record("1", "file c"), record("2", status="failed")) == []
+    assert offered(record("1", f"commit {first}"), record("2", f"commit {second}", status="failed")) == []
 
 
 def test_names_that_are_not_utf_8_can_be_stored(scene):
