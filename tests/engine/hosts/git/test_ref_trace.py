@@ -64,6 +64,26 @@ def test_a_hook_that_refuses_still_refuses(traced, repo, folder, name):
     assert traced_updates(folder) == []
 
 
+FETCH = """git clone -q --bare . ../up.git; for n in $(seq 20); do git -C ../up.git branch b$n; done
+git remote add up ../up.git; GIT_TRACE="$CALLS" git fetch -q up main:copy '+refs/heads/*:refs/remotes/up/*'
+git push -q up main:new"""
+
+
+def test_a_fetch_is_recorded_without_starting_git_for_each_ref(traced, folder, tmp_path):
+    traced(FETCH, CALLS=tmp_path / "calls")
+    updates = traced_updates(folder)
+    fetched = {"refs/heads/copy", "refs/remotes/up/main", *(f"refs/remotes/up/b{n}" for n in range(1, 21))}
+    assert {update.ref for update in updates if update.fetches} == fetched
+    assert [update.ref for update in updates if update.pushes] == ["refs/remotes/up/new"]
+    assert 0 < (tmp_path / "calls").read_text().count("built-in: git rev-parse") < 10
+
+
+def test_the_repositorys_hook_sees_every_ref_of_a_fetch(traced, repo, tmp_path):
+    write(repo, {".git/hooks/reference-transaction": SPY})
+    traced(FETCH, CALLS=tmp_path / "calls", SEEN=tmp_path / "seen")
+    assert (tmp_path / "seen").read_text().count("refs/remotes/up/b") == 2 * 20
+
+
 def test_other_repositories_are_left_alone(traced, folder):
     assert traced("git init -q ../scratch; cd ../scratch; work a.txt; git rev-parse --git-path hooks") == ".git/hooks"
     assert traced_updates(folder) == []
