@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
+from engine.config.copies import files_to_copy
 from engine.config.file import FILE_NAME
 from engine.config.load import load_config
 from engine.config.model import Config, Fleet
@@ -83,8 +84,17 @@ def _project(folder: str) -> tuple[list[Finding], Config]:
         _examine("repository", partial(_base, repository, config)),
         identity,
         Finding("configuration", Health.OK, f"{count(len(config.fleets), 'fleet')}, from {source}"),
+        *_idle_copies(repository.root, config),
         *(Finding(fleet.name, Health.NOTE, why) for fleet, why in skills if why),
     ], config
+
+
+def _idle_copies(root: str, config: Config) -> list[Finding]:
+    remedy = f"Create it, or correct `copy` under [repo] in {FILE_NAME}."
+    idle = (entry for entry in config.repo.copied if not files_to_copy(root, entry))
+    return [
+        Finding("copy", Health.NOTE, f"{entry} matches nothing, so worktrees go without it.", remedy) for entry in idle
+    ]
 
 
 def _base(repository: Repository, config: Config) -> str:

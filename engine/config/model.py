@@ -92,5 +92,10 @@ class Config(Frozen):
     fleets: list[Fleet] = []
     """The roster, in order."""
 
+    @property
+    def generates(self) -> dict[str, Command]:
+        """Every generated path that the roster declares, with the command that makes it."""
+        return {path: command for fleet in self.fleets for path, command in fleet.generates.items()}
+
     def fleet(self, name: str) -> Fleet:
         return next(fleet for fleet in self.fleets if fleet.name == name)

@@ -39,14 +39,14 @@ def merge_order(store: Store, repository: Repository, base_branch: str, config: 
     verified = _verified(store, repository.common_dir, base_branch, config)
     if not verified:
         return MergeOrder([], [])
-    generates = {path: command for fleet in config.fleets for path, command in fleet.generates.items()}
+    generates = config.generates
     with scratch_objects(repository.git) as env:
         found = standing(store, repository, base_branch, verified, env)
         stale = {ref.ref: ref for ref in found.waiting if _by_hand(found.against_base[ref.ref], generates)}
         replaced = superseded(list(stale.values()), verified)
         refs = _stacked_last([ref for ref in found.waiting if ref.ref not in replaced], found)
         conflicts, untried = _conflicts(repository.git, refs, found.against_base, generates, env)
-    steps = _regenerations(refs, config, generates, found.against_base)
+    steps = _regenerations(refs, config, found.against_base)
     ordered = [
         ref.model_copy(
             update={"regenerate": steps[ref.ref], "conflicts": [base_branch] * (ref.ref in stale) + conflicts[ref.ref]}
@@ -122,12 +122,10 @@ def _overlapping(refs: Sequence[Mergeable]) -> Iterator[tuple[Mergeable, Mergeab
 
 
 def _regenerations(
-    refs: Sequence[Mergeable],
-    config: Config,
-    generates: Mapping[str, Command],
-    against_base: Mapping[str, frozenset[str]],
+    refs: Sequence[Mergeable], config: Config, against_base: Mapping[str, frozenset[str]]
 ) -> dict[str, list[Regeneration]]:
     """A step after each ref that touches a generated path which it shares: with a fleet, a ref or the base."""
+    generates = config.generates
     touched = {ref.ref: _generated(ref.paths, generates) for ref in refs}
     declarers = Counter(path for fleet in config.fleets for path in fleet.generates)
     touchers = Counter(path for paths in touched.values() for path in paths)

@@ -73,6 +73,14 @@ def test_doctor_passes_a_ready_machine_in_or_out_of_a_repository(repo, tmp_path)
     assert health(tmp_path, 0)["repository"] == "note"
 
 
+def test_doctor_names_a_copy_entry_that_matches_nothing(repo):
+    write(repo, {"fleet-command.toml": "[repo]\ncopy = ['.env', '[a]', '*.local', '.evn']", ".env": "", "[a]": ""})
+    notes = [
+        check["detail"].split()[0] for check in fleet_json("doctor", cwd=repo)["checks"] if check["name"] == "copy"
+    ]
+    assert notes == ["*.local", ".evn"]
+
+
 def test_doctor_names_every_problem_at_once(repo, only_git, monkeypatch):
     write(repo, {"fleet-command.toml": "[repo]\nbase = 'nope'\n[fleets.lint]\nprompt = 'p'\nbackend = 'codex'"})
     write(Path.home(), {".gitconfig": "[user]\nuseConfigOnly = true\n"})
