@@ -62,10 +62,11 @@ class Repository:
         remote = self.remote(branch)
         upstream = self.git.commit_of(f"refs/remotes/{remote}/{branch}") if remote else None
         commit = self.git.commit_of(f"refs/heads/{branch}") or upstream
-        if not commit:
+        # `main~1` and `HEAD` resolve too, but the merge audit would watch a branch that is not there.
+        if not commit or self.git.attempt("check-ref-format", "--branch", branch).stdout != f"{branch}\n":
             raise UserError(
                 f"The base branch {branch!r} does not exist.",
-                "Name a branch as `base` under [repo] in fleet-command.toml.",
+                "Name a branch, without its remote, as `base` under [repo] in fleet-command.toml.",
                 exit_code=BAD_USAGE,
             )
         return Base(branch, commit, int(self.git("rev-list", "--count", f"{commit}..{upstream}")) if upstream else 0)
