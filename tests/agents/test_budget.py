@@ -88,3 +88,16 @@ def test_a_slot_follows_a_subagent_that_fails_is_woken_and_is_killed(store, mode
     assert run.lane("one")["slots"] == 1
     lane.crash()
     run.until_lane("one", slots=0)
+
+
+def test_a_slot_follows_a_codex_subagent_that_is_woken_and_interrupted(store, model, repo, tmp_path):
+    run, lanes = start_lanes(store, model, repo, tmp_path, "codex", ["one"], slots=1)
+    mind, job = lanes["one"].mind, model.mind("Job only")
+    mind.call(mind.request.launch("only", "Job only"))
+    job.reply("Finished.")
+    run.until_lane("one", slots=0)
+    mind.call(Call("followup_task", {"target": "only", "message": "Again"}, "collaboration"))
+    job.hear()
+    assert run.lane("one")["slots"] == 1
+    mind.call(Call("interrupt_agent", {"target": "/root/only"}, "collaboration"))
+    run.until_lane("one", slots=0)

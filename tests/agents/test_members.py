@@ -177,3 +177,10 @@ def test_the_users_own_rules_still_hold(crew, host, repo, file, rules):
 @pytest.mark.parametrize("host", ["claude", "opencode"])
 def test_our_calls_that_run_other_commands_are_not_allowed(crew, host):
     assert "lane slot" in crew.ready(host, lane=True).ask_permission(ours("lane slot -- true")).detail
+
+
+def test_a_users_rule_against_one_of_our_calls_beats_our_hook(crew):
+    rules = {"permissions": {"deny": [f"Bash({ours('message send')} *)"]}}
+    write(Path.home(), {".claude/settings.json": json.dumps(rules)})
+    crew.ready("claude").mind.run(ours(f"message send --to {crew.director.id} hello"))
+    assert [message.kind for message in broker.inbox(crew.store, crew.director)] == ["ready"]
