@@ -35,7 +35,7 @@ def assignment_for(
         branch_prefix=lane.branch_prefix,
         earlier=list(earlier),
         merge_order=list(merge_order),
-        generates={path: command for it in setup.config.fleets for path, command in it.generates.items()},
+        generates=setup.config.generates,
         dismissed=history.dismissed(store, repository.common_dir),
         filed=history.filed(store, repository.common_dir, fleet),
     )

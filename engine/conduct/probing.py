@@ -28,7 +28,7 @@ SIDE_BY_SIDE = 16
 class PrintedItem(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    id: str = ""
+    id: str | None = None
     title: str | None = None
     paths: list[str] | None = None
 

@@ -1,10 +1,10 @@
 """A worktree that is ready to work in."""
 
-import glob
 import os
 import shutil
 import threading
 
+from engine.config.copies import files_to_copy
 from engine.config.model import RepoSettings
 from engine.errors import UserError
 from engine.hosts.git.ref_trace import UNTRACED
@@ -28,9 +28,8 @@ def prepare_worktree(
 def furnish_worktree(root: str, path: str, settings: RepoSettings, cancel: threading.Event | None = None) -> None:
     """Bring the user's hooks and the `copy` files, then run `setup`: untraced, as it may install hooks."""
     bring_hooks(root, path)
-    for pattern in settings.copied:
-        literal = [pattern] if os.path.exists(os.path.join(root, pattern)) else []
-        for name in literal or glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True):
+    for entry in settings.copied:
+        for name in files_to_copy(root, entry):
             _copy(os.path.join(root, name), os.path.join(path, name))
     if settings.setup and not (setup := run_captured(argv_of(settings.setup), path, env=UNTRACED, cancel=cancel)).ok:
         raise UserError(f"repo.setup {setup.failure()}")

@@ -19,7 +19,7 @@ def test_each_probe_is_read_or_accounted_for_and_leaves_nothing(repo, monkeypatc
     monkeypatch.setenv("API_KEY", "sesame-sesame")
     depth_one = """echo '{"depth": 1}'"""
     fleets = {
-        "deep": probe(r"""printf '\357\273\277{"depth": 6, "items": [{"id": 7}], "own": 1}\r\n\r\n'"""),
+        "deep": probe(r"""printf '\357\273\277{"depth": 6, "items": [{"id": 7}, {"id": null}], "own": 1}\r\n\r\n'"""),
         "empty": probe("""echo '{"depth": 0, "note": "no Python files"}'"""),
         "blind": probe("""echo '{"depth": 0, "unavailable": ["gh is logged out"]}'"""),
         "crash": probe('echo "bad $API_KEY" >&2; exit 3'),

@@ -46,9 +46,8 @@ def audit(desk: Desk, _: effects.AuditMerges) -> events.Audited:
 
 def _audit(desk: Desk, state: Run) -> Audit:
     began = time.monotonic()
-    generated = {path for fleet in desk.setup.config.fleets for path in fleet.generates}
     evidence = [evidence_of(desk, lane, with_filings=False) for lane in started_lanes(state)]
-    found = audit_merges(desk.need("baseline", Baseline), evidence, generated, state.exempt)
+    found = audit_merges(desk.need("baseline", Baseline), evidence, desk.setup.config.generates, state.exempt)
     desk.shared.last_audit = (began, found)
     return found
 
