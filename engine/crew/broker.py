@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine.crew import registry
@@ -24,6 +25,16 @@ class Message(NamedTuple):
 def listening_lock(store: Store, member: int) -> Lock:
     """Shared by the member's waiting polls and streams."""
     return store.lock(f"listening-{member}")
+
+
+@contextmanager
+def _listening(store: Store, member: Member) -> Iterator[None]:
+    lock = listening_lock(store, member.id)
+    lock.acquire(shared=True)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def send(store: Store, sender: Member, recipient_id: int, text: str, kind: str = "text") -> int:
@@ -59,12 +70,8 @@ def poll(store: Store, member: Member, wait: float = 0) -> list[Message]:
     """The inbox, waiting up to `wait` seconds for it to hold something. What a poll returns needs no preview."""
     if (found := _look(store, member)) or not wait:
         return found
-    listening = listening_lock(store, member.id)
-    listening.acquire(shared=True)
-    try:
+    with _listening(store, member):
         return store.wait_for(member_topic(member.id), lambda: _look(store, member), wait) or []
-    finally:
-        listening.release()
 
 
 def _look(store: Store, member: Member) -> list[Message]:
@@ -106,19 +113,14 @@ def ready(store: Store, member: Member) -> None:
 def stream(store: Store, director: Member) -> Iterator[Message | None]:
     """None once armed, then every unacknowledged and new message, once each, until the crew is deleted."""
     registry.require_director(director, "stream its inbox")
-    listening = listening_lock(store, director.id)
-    listening.acquire(shared=True)
-    try:
-        with store.listen(member_topic(director.id)) as bell:
-            yield None
-            latest = 0
-            while True:
-                closed = registry.get_member(store, director.id).deleted
-                for message in inbox(store, director, after=latest):
-                    latest = message.id
-                    yield message
-                if closed:
-                    return
-                bell.wait(FALLBACK_POLL_S)
-    finally:
-        listening.release()
+    with _listening(store, director), store.listen(member_topic(director.id)) as bell:
+        yield None
+        latest = 0
+        while True:
+            closed = registry.get_member(store, director.id).deleted
+            for message in inbox(store, director, after=latest):
+                latest = message.id
+                yield message
+            if closed:
+                return
+            bell.wait(FALLBACK_POLL_S)

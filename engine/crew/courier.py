@@ -61,7 +61,7 @@ def _deliver_while_needed(store: Store, crew: int) -> None:
             for id in [id for id, turn in turns.items() if turn.done()]:
                 turns.pop(id).result()
             for member in wanting:
-                if member.pane and member.id not in turns and member.id not in gone and _due(store, member, 1):
+                if member.ready and member.id not in turns and member.id not in gone and _due(store, member, 1):
                     turns[member.id] = pool.submit(_deliver, store.home, member)
             bell.wait(_RETRY_S if turns else FALLBACK_POLL_S)
 
@@ -73,8 +73,7 @@ def _wanting(store: Store, crew: int) -> list[Member]:
 
 def _reachable(store: Store, members: list[Member]) -> set[int]:
     """The ids of those that have a live pane, or are about to."""
-    listed = panes.list_panes(members[0].socket) if members else {}
-    live = {pane for pane, facts in listed.items() if not facts.dead}
+    live = panes.live_panes(members[0].socket) if members else set()
     return {
         member.id
         for member in members
@@ -111,8 +110,6 @@ def _deliver(home: str, member: Member) -> None:
 
 
 def _preview(store: Store, member: Member) -> str | None:
-    if not member.ready:
-        return "it has not said ready"
     if not listening_lock(store, member.id).vacant():
         return "it is waiting in a poll"
     if keyboard.uninspected(store, member) == keyboard.UNCERTAIN:

@@ -79,7 +79,7 @@ def _status(store: Store, member: Member, facts: PaneFacts | None) -> MemberStat
     ).fetchone()
     held = None
     if member.previewed and untold:
-        held = f"it is {state}" if state in _UNREACHABLE else cause
+        held = f"it is {state}" if state in _UNREACHABLE else cause if member.ready else "it has not said ready"
     now = time.time()
     return MemberStatus(
         member,

@@ -113,6 +113,8 @@ def replace_member(store: Store, director: Member, id: int, spec: MemberSpec | N
     old = _ordinary(store, director, id, "replace")
     spec = validated(spec or recall(registry.living(old)), director)
     with placing.holding(store, old) as old:
+        if not director.private:
+            placing.neighbours(store, director, leaving=old)  # before the old pane is ended for nothing
         succession = succession_of(store, registry.living(old), spec, carry)
         placing.end_pane(store, old)
     new = creation.create(store, director, spec, succession)
@@ -131,7 +133,7 @@ def delete_crew(store: Store, director: Member) -> list[Member]:
             locks.enter_context(placing.holding(store, member, max(0, deadline - time.monotonic())))
             for member in registry.members(store, director.crew)[1:]
         ]
-        live = {pane for pane, facts in panes.list_panes(director.socket).items() if not facts.dead}
+        live = panes.live_panes(director.socket)
         with store.transaction():
             for member in (*ordinary, director):
                 registry.deregister(store, member)

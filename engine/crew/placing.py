@@ -43,18 +43,23 @@ def open_pane(store: Store, director: Member, member: Member) -> OwnedPane:
     """A pane running the member's keeper. The caller holds the Director's lock."""
     # The slash keeps a folder whose name ends in `;` from ending the tmux command.
     keeper = [environment.executable(), "pane", "keep", store.home + os.sep, str(member.id)]
-    live = panes.list_panes(director.socket)
-    if director.private:
-        if not live:
-            private.start(director.socket, anonymous_environment(store))
-        return placement.open_lane_window(director.socket, f"={private.SESSION}", member.name, keeper)
-    ours = {pane: live[pane] for mate in registry.members(store, director.crew) if (pane := pane_of(mate)) in live}
-    if not ours:
-        raise UserError(
-            f"Fleet {director.crew} has no pane left to put a member beside.",
-            "Its tmux server may have restarted. Run `fleet-command fleet create` in a live pane.",
-        )
-    return placement.open_beside(ours, member.name, keeper)
+    if not director.private:
+        return placement.open_beside(neighbours(store, director), member.name, keeper)
+    if not panes.list_panes(director.socket):
+        private.start(director.socket, anonymous_environment(store))
+    return placement.open_lane_window(director.socket, f"={private.SESSION}", member.name, keeper)
+
+
+def neighbours(store: Store, director: Member, leaving: Member | None = None) -> dict[OwnedPane, panes.PaneFacts]:
+    """The panes that a new member of a crew made by hand may go beside. Raises UserError if there is none."""
+    listed = panes.list_panes(director.socket)
+    staying = [mate for mate in registry.members(store, director.crew) if not leaving or mate.id != leaving.id]
+    if ours := {pane: listed[pane] for mate in staying if (pane := pane_of(mate)) in listed}:
+        return ours
+    raise UserError(
+        f"Fleet {director.crew} has no pane left to put a member beside.",
+        "Its tmux server may have restarted. Run `fleet-command fleet create` in a live pane.",
+    )
 
 
 def end_pane(store: Store, member: Member) -> None:

@@ -61,6 +61,11 @@ def list_panes(socket: str) -> dict[OwnedPane, PaneFacts]:
     return panes
 
 
+def live_panes(socket: str) -> set[OwnedPane]:
+    """Those whose programs have not ended."""
+    return {pane for pane, facts in list_panes(socket).items() if not facts.dead}
+
+
 def last_lines(panes: Sequence[OwnedPane], count: int) -> dict[OwnedPane, list[str]]:
     """The last `count` lines that hold text, with wrapped rows joined, of those of a server's `panes` still there."""
     back = count + _SLACK

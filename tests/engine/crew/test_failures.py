@@ -150,3 +150,11 @@ def test_a_failed_replacement_keeps_the_old_member_and_can_be_repeated(crew, mon
     new = lifecycle.replace_member(crew.store, crew.director, old.id)
     assert crew.ids() == [1, new.id]
     crew.until(new, "running")
+
+
+def test_a_replacement_with_nowhere_to_go_leaves_the_old_member_running(crew):
+    old = crew.recorder()
+    crew.terminal.tmux("kill-pane", "-t", crew.terminal.pane)
+    with pytest.raises(UserError, match="no pane left"):
+        lifecycle.replace_member(crew.store, crew.director, old.id)
+    assert crew.status(old).state == "running"
