@@ -10,8 +10,8 @@ import os
 import signal
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from subprocess import DEVNULL, PIPE
+from contextlib import ExitStack, asynccontextmanager, suppress
+from subprocess import DEVNULL, PIPE, Popen
 
 Reply = Callable[[list[str]], None]
 
@@ -29,7 +29,7 @@ def quoted(text: str) -> str:
 class Control:
     """Sends commands and reads what tmux says. Made by `connect`."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.WriteTransport) -> None:
         self._reader = reader
         self._writer = writer
         self._awaited: deque[Reply | None] = deque()
@@ -69,21 +69,25 @@ class Control:
 @asynccontextmanager
 async def connect(socket: str) -> AsyncIterator[Control]:
     """Attach to the server at `socket`, without starting one. With none, notices end at once or OSError is raised."""
-    attach = ("tmux", "-N", "-u", "-S", socket, "-C", "attach-session", "-E", "-f")
-    guard = await asyncio.create_subprocess_exec(
-        "sh", "-c", _GUARD, "sh", *attach, "ignore-size,no-output", stdin=PIPE, stderr=DEVNULL, process_group=0
-    )
-    children = [guard]
-    try:
-        client = await asyncio.create_subprocess_exec(
-            *attach, "ignore-size,pause-after=1", stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=guard.pid
-        )
-        children.append(client)
-        assert client.stdout and client.stdin
-        yield Control(client.stdout, client.stdin)
-    finally:
-        if any(child.returncode is None for child in children):
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(guard.pid, signal.SIGKILL)
-        for child in children:
-            await child.communicate()
+    attach = ["tmux", "-N", "-u", "-S", socket, "-C", "attach-session", "-E", "-f"]
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+    with ExitStack() as ending:  # it awaits nothing, so a second cancellation cannot cut it short
+        guard = _start(ending, ["sh", "-c", _GUARD, "sh", *attach, "ignore-size,no-output"], group=0)
+        client = _start(ending, [*attach, "ignore-size,pause-after=1"], group=guard.pid)
+        replies, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), client.stdout)
+        ending.callback(replies.close)
+        commands, _ = await loop.connect_write_pipe(asyncio.Protocol, client.stdin)
+        ending.callback(lambda: None if commands.is_closing() else commands.abort())
+        yield Control(reader, commands)
+
+
+def _start(ending: ExitStack, argv: list[str], group: int) -> "Popen[bytes]":
+    child = Popen(argv, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=group)
+    ending.enter_context(child)
+    ending.callback(_kill_group, group or child.pid)
+    return child
+
+
+def _kill_group(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
