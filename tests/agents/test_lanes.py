@@ -9,7 +9,7 @@ import pytest
 from tests.agents.support.crew import ours
 from tests.agents.support.lanes import Lane, playing, skill_fleet
 from tests.support.repos import commit, git
-from tests.support.runs import UNGATED, configure, row, shell_fleet, verdicts
+from tests.support.runs import UNGATED, configure, query, row, shell_fleet, verdicts
 
 pytestmark = pytest.mark.agents
 
@@ -26,7 +26,7 @@ def test_a_lane_goes_from_its_probe_to_verified(store, model, host, repo, tmp_pa
         assert "Hunt for heffalumps" in probe.call(probe.request.read(skill))
         probe.answer({"depth": 2, "items": [{"id": "a", "title": "A", "paths": ["a.txt"]}], "unavailable": []})
         selecting.result()
-    found = run.status()["probes"]["hunt"]
+    found = json.loads(query("SELECT body FROM documents WHERE kind = 'probe'")[0][0])
     assert (found["depth"], found["items"][0]["paths"]) == (2, ["a.txt"])
     assert "220 tokens" in found["detail"]
     run("authorize")

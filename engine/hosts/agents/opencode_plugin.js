@@ -54,7 +54,8 @@ function hooks(client, resumed) {
   const report = (...event) => {
     reported = reported.then(() => callHook(shaped(...event))).catch(logFailure)
   }
-  const logFailure = (error) => client.app.log({ body: { service: "fleet-command", level: "error", message: `${error}` } })
+  const logFailure = (error) =>
+    client.app.log({ body: { service: "fleet-command", level: "error", message: `${error}` } })
 
   const changed = (session, { type, message, attempt, next }) => {
     const own = subagents.has(session) ? undefined : session
@@ -64,6 +65,9 @@ function hooks(client, resumed) {
     report(EVENTS[type], own, { last_assistant_message: message })
   }
 
+  const asked = (dialog, session, tool_name, command) =>
+    report("PermissionRequest", session, { dialog, tool_name, tool_input: { command } })
+
   const listeners = {
     "session.created": ({ info }) => info.parentID && subagents.add(info.id),
     "session.status": (event) => changed(event.sessionID, event.status),
@@ -71,8 +75,8 @@ function hooks(client, resumed) {
       error?.name !== "MessageAbortedError" &&
       report("StopFailure", sessionID, { last_assistant_message: error?.data?.message ?? error?.name }),
     "permission.asked": ({ id, sessionID, permission, patterns }) =>
-      report("PermissionRequest", sessionID, { dialog: id, tool_name: permission, tool_input: { command: patterns.join("; ") } }),
-    "question.asked": ({ id, sessionID }) => report("PermissionRequest", sessionID, { dialog: id, tool_name: "question" }),
+      asked(id, sessionID, permission, patterns.join("; ")),
+    "question.asked": ({ id, sessionID }) => asked(id, sessionID, "question"),
     "message.part.updated": ({ part }) =>
       part.tool === "task" &&
       ["completed", "error"].includes(part.state.status) &&
