@@ -10,6 +10,8 @@ from engine.lane.documents import Filing, Handoff, Status
 from engine.lane.identity import Lane, say
 from engine.store.database import Store
 
+_NAMES = ("branch", "commit", "file")
+
 T = TypeVar("T", bound=Frozen)
 
 
@@ -30,7 +32,7 @@ def hand_off(store: Store, lane: Lane, text: str) -> list[Handoff]:
 
 def file(store: Store, lane: Lane, text: str) -> list[Filing]:
     """Validate and keep one filing, or a list: all or none."""
-    filings = [_without_secrets(it, "title", "body", "ref") for it in _one_or_many(Filing, text, "The filing")]
+    filings = [_without_secrets(it, "title", "rule", "body", "ref") for it in _one_or_many(Filing, text, "The filing")]
     with store.transaction() as db:
         rows = [(lane.run, lane.fleet, filing.model_dump_json(exclude_none=True)) for filing in filings]
         db.executemany("INSERT INTO raised (run, fleet, body) VALUES (?, ?, ?)", rows)
@@ -39,8 +41,8 @@ def file(store: Store, lane: Lane, text: str) -> list[Filing]:
 
 
 def _record_without_secrets(record: Handoff) -> Handoff:
-    """Only its prose and addresses change. Names must still match the gate's and git's, which hold them anyway."""
-    evidence = [_without_secrets(it, "note", *(["ref"] if "://" in it.ref else [])) for it in record.evidence]
+    """Names stay: they must still match the gate's and git's, which hold them anyway."""
+    evidence = [_without_secrets(it, "note", *([] if it.kind.lower() in _NAMES else ["ref"])) for it in record.evidence]
     lists = {"evidence": evidence, "next_steps": list(map(redact, record.next_steps))}
     return _without_secrets(record, "summary", "blocker").model_copy(update=lists)
 
