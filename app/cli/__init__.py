@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
-from engine.errors import REFUSED, UserError
+from engine.errors import BAD_USAGE, REFUSED, UserError
 from engine.text import visible
 
 INTERRUPTED = 130
@@ -113,6 +113,8 @@ def main(argv: list[str]) -> int:
 
 
 def _run(argv: list[str]) -> int:
+    if argv[:2] == ["run", "--json"] and argv[2:3] and argv[2] in COMMANDS:
+        raise UserError("--json goes after the command.", exit_code=BAD_USAGE)
     if argv == ["--version"]:
         from importlib.metadata import version
 

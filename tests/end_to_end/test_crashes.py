@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -124,7 +125,8 @@ def reboot(fleet):
     kill_conductor(fleet)
     server = psutil.Process(int(subprocess.check_output(["tmux", "-S", socket, "display", "-p", "#{pid}"])))
     for process in (server, *server.children(recursive=True)):
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def test_after_a_reboot_lost_lanes_are_rejected_with_their_work_kept_and_the_run_goes_on(repo):

@@ -108,3 +108,7 @@ def test_a_place_that_cannot_be_conducted_gets_one_clear_error(repo, tmp_path, m
         assert (done.stdout, cause in done.stderr, "Traceback" in done.stderr) == ("", True, False), done.stderr
     assert not Path(state_home()).exists()
     assert json.loads(fleet_command("runs", "--json", cwd=repo).stdout) == []
+
+
+def test_json_before_the_command_is_not_taken_for_a_run(repo):
+    assert "--json goes after the command" in fleet_command("--json", "status", cwd=repo, code=2).stderr
