@@ -68,23 +68,27 @@ def release() -> None:
     _call("lane", "release")
 
 
-def handoff(record: Handoff) -> None:
-    _call("lane", "handoff", "--file", "-", stdin=record.model_dump_json(exclude_none=True))
+def handoff(*records: Handoff) -> None:
+    _submit("handoff", records)
 
 
 def file(filings: Sequence[Filing]) -> None:
-    """Raise `filings`, in as few calls as the size limit allows."""
-    document = json.dumps([filing.model_dump(exclude_none=True) for filing in filings])
-    if len(document) > MAX_DOCUMENT and len(filings) > 1:
-        file(filings[: len(filings) // 2])
-        file(filings[len(filings) // 2 :])
-    elif filings:
-        _call("lane", "filing", "--file", "-", stdin=document)
+    _submit("filing", filings)
 
 
 def done(*, quiet: bool = False) -> None:
     take_messages()
     _call("lane", "done", *(["--quiet"] if quiet else []))
+
+
+def _submit(call: str, documents: Sequence[BaseModel]) -> None:
+    """In as few calls as the size limit allows."""
+    text = json.dumps([document.model_dump(exclude_none=True) for document in documents])
+    if len(text) > MAX_DOCUMENT and len(documents) > 1:
+        _submit(call, documents[: len(documents) // 2])
+        _submit(call, documents[len(documents) // 2 :])
+    elif documents:
+        _call("lane", call, "--file", "-", stdin=text)
 
 
 def _call(*args: str, stdin: str = "") -> str:

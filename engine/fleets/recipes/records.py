@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.fleets import client, pane
-from engine.fleets.recipes.agenda import Item
+from engine.fleets.recipes.agenda import Action, Item
 from engine.fleets.recipes.findings import Finding, files_of
 from engine.fleets.recipes.jobs import Job, Outcome, job_file
 from engine.fleets.recipes.second_day import branch_note, list_link, superseded
@@ -21,10 +21,9 @@ def record_job(assignment: Assignment, job: Job, outcome: Outcome) -> None:
     if outcome.tried:
         why = _LEFT if outcome.branch else outcome.detail
         client.file([finding.not_fixed().filing(why) for finding in outcome.split(job.findings)[1]])
-    for number, item in enumerate(job.items):
-        record = _job_record(assignment, job, item, outcome)
-        spent = f" The agent used {outcome.spent}." if outcome.spent and number == 0 else ""
-        client.handoff(record.model_copy(update={"summary": record.summary + spent}))
+    first, *rest = (_job_record(assignment, job, item, outcome) for item in job.items)
+    spent = f" The agent used {outcome.spent}." if outcome.spent else ""
+    client.handoff(first.model_copy(update={"summary": first.summary + spent}), *rest)
     if outcome.branch:
         pane.say("✓", pane.GREEN, job.name, f"{_summary(job.findings, job, outcome)}\n{outcome.pr or outcome.branch}")
     else:
@@ -58,31 +57,37 @@ def _summary(findings: list[Finding], job: Job, outcome: Outcome) -> str:
     return f"{text}; {outcome.detail}."
 
 
-def record_filed(assignment: Assignment, item: Item) -> None:
-    client.file([finding.filing() for finding in item.findings])
+def record_written_up(assignment: Assignment, items: Sequence[Item]) -> None:
+    """File or list the findings of `items`, none of which is to be fixed."""
+    client.file([finding.filing() for item in items if item.action is not Action.LIST for finding in item.findings])
+    records = [(_listed if item.action is Action.LIST else _filed)(assignment, item) for item in items]
+    client.handoff(*records)
+    for record in records:
+        pane.say("✓", pane.GREEN, record.item, record.summary)
+
+
+def _filed(assignment: Assignment, item: Item) -> Handoff:
     file = job_file(assignment, item.id, "md")
-    _record_list(assignment, item, file, f"Filed {count(len(item.findings), 'finding')}.")
+    return _list_record(assignment, item, file, f"Filed {count(len(item.findings), 'finding')}.")
 
 
-def record_listed(assignment: Assignment, item: Item) -> None:
+def _listed(assignment: Assignment, item: Item) -> Handoff:
     file = job_file(assignment, assignment.fleet.replace("/", "-"), "md")
-    _record_list(assignment, item, file, f"Ranked {count(len(item.findings), 'finding')} in {file.name}.")
+    record = _list_record(assignment, item, file, f"Ranked {count(len(item.findings), 'finding')} in {file.name}.")
     link = list_link(item.findings, assignment)
     link.parent.mkdir(exist_ok=True)
     link.unlink(missing_ok=True)
     link.symlink_to(file)
+    return record
 
 
-def _record_list(assignment: Assignment, item: Item, file: Path, summary: str) -> None:
+def _list_record(assignment: Assignment, item: Item, file: Path, summary: str) -> Handoff:
     """The evidence is a list in the workspace: a finding may have no path, and no worktree is left dirty."""
     lines = [f"# {assignment.config.description or assignment.fleet}", "", f"At {assignment.base[:12]}.", ""]
     lines += [f"{rank}. {_entry(finding)}" for rank, finding in enumerate(item.findings, 1)]
     file.write_text("\n".join(lines) + "\n", encoding="utf-8")
     evidence = [Evidence(kind="file", ref=str(file))]
-    client.handoff(
-        Handoff(status=Status.DONE, fleet=assignment.fleet, item=item.id, summary=summary, evidence=evidence)
-    )
-    pane.say("✓", pane.GREEN, item.id, summary)
+    return Handoff(status=Status.DONE, fleet=assignment.fleet, item=item.id, summary=summary, evidence=evidence)
 
 
 def _entry(finding: Finding) -> str:

@@ -64,8 +64,7 @@ def _write_up(items: list[Item], assignment: Assignment) -> None:
     if not items:
         return
     client.admit()
-    for item in items:
-        (records.record_listed if item.action is Action.LIST else records.record_filed)(assignment, item)
+    records.record_written_up(assignment, items)
     client.release()
 
 
