@@ -36,8 +36,11 @@ def standing(
     tips = branch_tips(git, remote)
     names = (f"refs/heads/{base_branch}", f"refs/remotes/{remote}/{base_branch}")
     bases = list(dict.fromkeys(tips[name] for name in names if name in tips))
+    if not bases:
+        gone = f"The base branch {base_branch} no longer exists, so nothing is in the merge order."
+        return Standing([], [], Graph({}, {}), {}, [gone])
     closed = history.closed_pulls(store, repository.common_dir)
-    present = {ref.ref for ref in refs if bases and (ref.ref in tips or ref.pr) and (ref.run, ref.pr) not in closed}
+    present = {ref.ref for ref in refs if (ref.ref in tips or ref.pr) and (ref.run, ref.pr) not in closed}
     graph = Graph.read(git, (ref.commit for ref in refs if ref.ref in present), bases)
     against_base = _unless_squashed(git, [ref for ref in refs if ref.commit in graph.parents], bases, graph, env)
     unlanded = [ref for ref in refs if ref.ref in against_base]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.hosts.git.graph import Graph
-from engine.hosts.git.reflogs import STASH, LogEntry, RefUpdate, read_reflogs
+from engine.hosts.git.reflogs import STASH, LogEntry, RefUpdate, commit_before_log, read_reflogs
 from engine.verify.activity import Activity
 from engine.verify.baseline import Baseline, entries_since
 
@@ -93,8 +93,11 @@ def read_base_history(
 def _moves(baseline: Baseline, ref: str, log: list[LogEntry], lanes: Sequence[Activity]) -> Iterator[Move]:
     """A trace also covers the lane's clones, so an update counts only if this repository's reflog has it too."""
     traced = {update: lane for lane in lanes for update in lane.traced if update.ref == ref}
-    previous = baseline.base_tips.get(ref, "")
-    for update, _ in entries_since(baseline, ref, log):
+    entries, previous = entries_since(baseline, ref, log), baseline.base_tips.get(ref, "")
+    if entries and len(entries) == len(log):
+        # The log was off or has expired, so the ref may have moved between the baseline and its first entry.
+        previous = commit_before_log(baseline.git, ref, log) or previous
+    for update, _ in entries:
         by = traced.get(update)
         yield Move(update, previous, by if ref == baseline.local_ref or update.pushes else None)
         previous = update.commit

@@ -94,6 +94,11 @@ def read_reflogs(git: Git, refs: Collection[str]) -> dict[str, list[LogEntry]]:
     return logs
 
 
+def commit_before_log(git: Git, ref: str, log: Collection[LogEntry]) -> str | None:
+    """What the first entry of `ref`'s whole `log` moved it from. None if that entry created it."""
+    return git.commit_of(f"{ref}@{{{len(log)}}}")
+
+
 def worktree_heads(common_dir: str) -> dict[str, str]:
     """The real path of each linked worktree, by the name that its HEAD has in every other worktree."""
     heads = {}

@@ -210,3 +210,9 @@ def test_a_conflict_with_the_base_is_not_blamed_on_a_newer_ref(project):
     commit(project.root, {"index": "theirs\n"})
     project.verify(project.branch("new", {"a.txt": edited(20, "new")}), run=2)
     assert [ref.conflicts for ref in project.order().refs] == [["main"], []]
+
+
+def test_a_base_that_was_renamed_is_named_as_why_nothing_waits(project):
+    project.verify(project.branch("fix", {"b.txt": "b"}))
+    git(project.root, "branch", "--move", "main", "trunk")
+    assert project.order() == ([], ["The base branch main no longer exists, so nothing is in the merge order."])

@@ -65,6 +65,19 @@ def test_the_lander_alone_is_blamed_for_landing_anything_else(lander, script):
     assert lander.scene.blamed(violation.commits) == []
 
 
+@pytest.mark.parametrize(
+    "unlogged", ["work mine.txt; git reflog expire --expire=now --all", "rm -r .git/logs; work mine.txt"]
+)
+def test_the_operators_commit_is_not_the_landers_for_being_in_no_reflog(scene, unlogged):
+    scene.operator("git config core.logAllRefUpdates false")
+    scene.lane("a").run("work a.txt")
+    scene.operator(unlogged)
+    lander = scene.lander()
+    lander.tick(A)
+    lander.run(f"op merge -m Land {A}")
+    assert scene.blamed() == []
+
+
 def test_regeneration_is_allowed_only_for_declared_paths(lander):
     lander.run(PROPER["regenerated after"])
     lander.scene.generated = []
