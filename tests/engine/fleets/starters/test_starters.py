@@ -89,6 +89,20 @@ def test_an_import_that_may_be_needed_is_never_removed(repo, files, filed):
     assert (repo / path).read_text() == files[path] + "print('a')\n"
 
 
+@pytest.mark.parametrize(
+    ("first_line", "filed"),
+    [
+        ("globals()['size'] = 1", []),
+        ("locals().update(size=1)", []),
+        ("exec('size = 1')", []),
+        ("print(globals()['size'] == 1)  # or exec('size')", ["a.py:2"]),
+    ],
+)
+def test_an_undefined_name_is_filed_once_unless_the_file_makes_names(repo, first_line, filed):
+    commit(repo, {"a.py": f"{first_line}\nprint(size)\nprint(size + 1)\n"})
+    assert [finding.place for finding in defects.bugs().findings] == filed
+
+
 def test_bugs_and_security_leave_out_the_noise(repo):
     code = "import os\ndef f(a=[]):\n    assert a\n    eval(a)\n    eval(a)  # nosec\n    return missing\n"
     meant = "import pytest\nwith pytest.raises(TypeError):\n    pytest == 1\npytest == 1\npytest < 1\n"
