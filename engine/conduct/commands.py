@@ -5,7 +5,7 @@ import shlex
 import shutil
 
 from engine.config import skills
-from engine.config.model import Command, Fleet
+from engine.config.model import AGENTS, Command, Fleet
 from engine.environment import executable
 from engine.errors import UserError
 from engine.hosts.agents.registry import backend_named
@@ -32,7 +32,8 @@ def why_missing(fleet: Fleet, root: str) -> str | None:
         try:
             backend_named(fleet.agent.backend).validate(fleet.agent.model, fleet.agent.effort, fleet.agent.permissions)
         except UserError as error:
-            return error.cause
+            others = [] if shutil.which(fleet.agent.backend) else list(filter(shutil.which, AGENTS))
+            return error.cause + (f' To use {others[0]}, set backend = "{others[0]}" under [agent].' if others else "")
     program = _program(fleet.command or fleet.queue or "")
     if program and not (os.path.exists(os.path.join(root, program)) if "/" in program else _on_path(program)):
         return f"{program} is not installed"

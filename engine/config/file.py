@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_v
 
 from engine.config.documents import validated
 from engine.config.durations import parse_duration
-from engine.config.model import Command, Emission, Frozen, Stage
+from engine.config.model import Agent, Command, Emission, Frozen, Stage
 from engine.errors import BAD_USAGE, UserError
 from engine.limits import MAX_FLEETS, MAX_SLOTS
 
@@ -102,7 +102,7 @@ class RepoTable(Table):
 
 
 class AgentTable(Table):
-    backend: Annotated[Literal["claude", "codex", "opencode"], Folded] | None = None
+    backend: Annotated[Agent, Folded] | None = None
     model: Text | None = None
     effort: Annotated[Text, Folded] | None = None
     permissions: Text | None = None

@@ -1,7 +1,7 @@
 """The configuration, as the rest of the program sees it: validated, with the roster resolved."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,6 +9,10 @@ from engine.limits import MAX_SLOTS
 
 Command = str | list[str]
 """An argv list, or a string for `sh -c`."""
+
+Agent = Literal["claude", "codex", "opencode"]
+AGENTS: tuple[str, ...] = get_args(Agent)
+"""Each backend is named after its program."""
 
 
 class Frozen(BaseModel):

@@ -61,8 +61,9 @@ def probe(assignment: Assignment) -> dict[str, object]:
 
     reading = read_checks(assignment, run_here)
     if not reading.source and not reading.unavailable:
-        why = f"GitHub has no finished CI run on {assignment.base_branch}, and there is no `check` under [repo]"
-        return {"depth": None, "missing": why}
+        on_github = forge_of(Repository.containing(assignment.root), assignment.base_branch)
+        why = f"GitHub has no finished CI run on {assignment.base_branch}" if on_github else "No remote is on GitHub"
+        return {"depth": None, "missing": f"{why}, and there is no `check` under [repo]"}
     return {
         "depth": len(reading.troubles),
         "items": [{"id": item, "title": trouble.title} for item, trouble in reading.items().items()],

@@ -101,6 +101,8 @@ def test_a_crashed_queue_is_a_failed_probe_and_a_missing_agent_a_missing_fleet(r
     operator = configure(repo, {"crashing": crashing, "agent": agent, "words": WORDS})
     for program in ("git", "sed", "sh", "tmux"):
         (repo.parent / program).symlink_to(shutil.which(program))
+    (repo.parent / "codex").symlink_to(shutil.which("true"))
     plan = operator.json("run", "--report-only", env={"PATH": str(repo.parent)})
+    assert plan["excluded"][1]["detail"].endswith('set backend = "codex" under [agent].')
     assert [it["reason"] for it in plan["excluded"]] == ["probe-failed", "missing", "empty"]
     assert "boom" in plan["excluded"][0]["detail"]

@@ -20,7 +20,7 @@ def probe(repo, **settings):
 
 
 def test_with_no_ci_and_no_check_it_is_missing(repo):
-    assert "no `check`" in probe(repo)["missing"]
+    assert probe(repo)["missing"] == "No remote is on GitHub, and there is no `check` under [repo]"
 
 
 def test_a_green_check_is_empty_after_setup_and_copy(repo):
