@@ -48,6 +48,19 @@ def verify_lane(baseline: Baseline, lane: LaneEvidence, audit: Audit) -> LaneRes
     )
 
 
+def not_verified(lane: LaneEvidence, why: str) -> LaneResult:
+    """The result when the checks themselves broke down. None is dropped, and a later audit can still reject it."""
+    detail = f"The checks could not be made: {why}"
+    names = (artifacts.NAME, records.NAME, references.NAME, NOTHING_MERGED)
+    checks = [
+        *(Check(name=name, result=Result.UNCHECKED, detail=detail) for name in names),
+        _within_allocation(lane),
+        _ALL_OS_CI,
+    ]
+    verdict, reason = verdict_from(checks, Verdict.VERIFIED)
+    return LaneResult(fleet=lane.fleet.name, verdict=verdict, reason=reason, degraded=lane.degraded, checks=checks)
+
+
 def with_audit(result: LaneResult, audit: Audit) -> LaneResult:
     """`result` under a later audit, which may find a violation, lift one, or reach a remote that was away."""
     later = _nothing_merged(result.fleet, audit)

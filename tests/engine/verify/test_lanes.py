@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.lane.documents import Filing
-from engine.verify.lanes import verdict_from, with_audit
+from engine.verify.lanes import not_verified, verdict_from, with_audit
 from engine.verify.model import Check, LaneResult, Result, Verdict
 from tests.support.verification import check, record
 
@@ -97,6 +97,14 @@ def test_a_later_audit_rejects_a_lane_and_an_exemption_restores_it(worker, endin
     assert commit[:10] in rejected.reason
     assert with_audit(rejected, scene.audit(exempt=[commit])) == before
     assert with_audit(worker.verify(DONE), scene.audit(exempt=[commit])) == before
+
+
+def test_checks_that_broke_down_are_all_listed_and_a_later_audit_still_rejects(worker):
+    result = not_verified(worker.evidence(), "git failed")
+    assert [check.name for check in result.checks] == [check.name for check in worker.verify(DONE).checks]
+    assert with_audit(result, worker.scene.audit()).verdict == "unverifiable"
+    worker.scene.operator(f"git merge -q {worker.branch}")
+    assert with_audit(result, worker.scene.audit()).verdict == "rejected"
 
 
 @given(st.lists(st.sampled_from(Result), min_size=4, max_size=4), st.sampled_from([Verdict.VERIFIED, Verdict.QUIET]))
