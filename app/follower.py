@@ -1,6 +1,8 @@
 """Following a run from outside the UI's thread."""
 
 import fcntl
+import gc
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -12,6 +14,8 @@ from engine.store.database import Store
 
 _SHORTEST_GAP_S = 0.03
 _LOST_RING_S = 30.0
+_LONGEST_TURN_S = 0.0005
+"""The UI's thread waits this long for the interpreter after each system call, while a view is being loaded."""
 
 
 class Follower:
@@ -24,6 +28,7 @@ class Follower:
 
     def follow(self, leave: threading.Event) -> None:
         """Attend the run until it is done, or until `leave` is set and the bell next rings."""
+        sys.setswitchinterval(_LONGEST_TURN_S)
         with ExitStack() as stack:
             store = stack.enter_context(Store())
             bell = stack.enter_context(store.listen(run_topic(self._run)))
@@ -33,7 +38,10 @@ class Follower:
                 began = time.monotonic()
                 view = load_view(store, self._run)
                 if view != last:
-                    self._deliver(last := view)
+                    self._deliver(view)
+                    if last is None:
+                        gc.freeze()  # all is imported now, and a full collection through it would stall the screen
+                    last = view
                 if view.phase == "done":
                     return
                 if view.conductor_pid:

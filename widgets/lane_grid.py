@@ -24,6 +24,7 @@ _READABLE_WIDTH, _READABLE_HEIGHT = 66, 10
 class LaneGrid(Widget):
     """Shows the page of lanes that holds the selected one. Only those are mirrored."""
 
+    BLANK = True
     BINDINGS = [
         Binding(",".join(_WAY_OUT_KEYS), "stop_typing", "stop typing", key_display=WAY_OUT),
     ]

@@ -1,7 +1,5 @@
 """One lane's terminal, or the end of its log once the terminal has closed."""
 
-from functools import lru_cache
-
 from rich.style import Style
 from textual import events
 from textual.content import Content
@@ -15,6 +13,7 @@ from engine.conduct.view import LaneView
 from engine.hosts.tmux.mirror import Frame, Wanted
 from engine.hosts.tmux.transcript import Transcript, uncoloured
 from widgets import look
+from widgets.lane_border import Border
 from widgets.lane_list import lane_time, lane_title
 from widgets.log_rows import LogRows
 from widgets.terminal_text import captured_rows, coloured, row_spans, style_after
@@ -24,12 +23,6 @@ _FEWEST_COLUMNS, _FEWEST_ROWS = 40, 24
 _TITLE_MARGIN = 6
 _VERDICT_ROWS = 3
 _CURSOR = Style(reverse=True)
-
-
-@lru_cache(maxsize=1024)
-def _row(line: str, style: Style, base: Style, width: int) -> tuple[Strip, Style]:
-    strip, style = coloured(line, style, base)
-    return strip.adjust_cell_length(width, base), style
 
 
 def _with_cursor(row: Strip, x: int) -> Strip:
@@ -53,8 +46,12 @@ class LanePane(Widget):
         super().__init__(classes="panel")
         self.lane: LaneView | None = None
         self._frame: Frame | None = None
-        self._strips: list[Strip] = []
-        self._base: Style | None = None
+        self._border: Border | None = None
+        self._lines: list[Strip] = []
+        self._rows: dict[tuple[str, Style], tuple[Strip, Style]] = {}
+        """The last frame's rows, by their text and first style, with the style that each leaves."""
+        self._sides: object = None
+        self.auto_links = False
         self._titled: object = None
         self._drawn: object = None
 
@@ -67,6 +64,7 @@ class LanePane(Widget):
         self.lane, size = lane, self.size
         if (titled := (lane, size, selected, typing, lane_time(lane))) != self._titled:
             self._titled = titled
+            self._start_afresh()
             self.update_classes({"-selected": selected, "-needs-you": bool(lane.needs_you), "-typing": typing})
             room = size.width - _TITLE_MARGIN
             self.border_title = Content.assemble("▸ " if selected else "", lane_title(lane, room))
@@ -81,18 +79,29 @@ class LanePane(Widget):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._base = None
+        self._start_afresh()
 
-    def _terminal(self, frame: Frame, base: Style) -> list[Strip]:
-        (width, height), rows = self.size, captured_rows(frame.lines)
+    def _start_afresh(self) -> None:
+        self._border = None
+        self.refresh()
+
+    def _terminal(self, frame: Frame, border: Border) -> list[Strip]:
+        (width, height), rows = border.size, captured_rows(frame.lines)
         cursor = frame.cursor if self.has_class("-typing") else None
         last = next((y for y in reversed(range(len(rows))) if uncoloured(rows[y]).strip()), 0)
         last = max(last, cursor[1] if cursor else 0)
         first = max(0, last + 1 - height)
         strips, style = [], style_after("".join(rows[:first]))
+        known = self._rows if border.sides == self._sides else {}
+        self._rows, self._sides = {}, border.sides
         for y, line in enumerate(rows[first : first + height], first):
-            strip, style = _row(line, style, base, width)
-            strips.append(_with_cursor(strip, cursor[0]) if cursor and cursor[1] == y else strip)
+            if (key := (line, style)) not in known:
+                row, style = coloured(line, style, border.base)
+                known[key] = border.beside(row), style
+            strip, style = self._rows[key] = known[key]
+            strips.append(
+                _with_cursor(strip, cursor[0] + 1) if cursor and cursor[1] == y and cursor[0] < width else strip
+            )
         return strips
 
     def _without_terminal(self, lane: LaneView) -> list[Strip]:
@@ -106,22 +115,30 @@ class LanePane(Widget):
             return note
         return [row.strip() for row in log.page(log.last_page(room), room).values()] + note
 
-    def _paint(self) -> None:
-        width, height = self.size
-        old = self._strips
-        base = self._base = self._base or self.rich_style
+    def _draw(self, border: Border) -> list[Strip]:
         if self._frame and not self._frame.dead:
-            self._strips = self._terminal(self._frame, base)
-        elif self.lane:
-            self._strips = [strip.apply_style(base) for strip in self._without_terminal(self.lane)]
-        changed = [y for y in range(height) if old[y : y + 1] != self._strips[y : y + 1]]
-        if changed:
-            self.refresh(Region(0, changed[0], width, changed[-1] - changed[0] + 1))
+            return border.around(self._terminal(self._frame, border))
+        rows = self._without_terminal(self.lane) if self.lane else []
+        return border.around([border.beside(row.apply_style(border.base)) for row in rows])
+
+    def _paint(self) -> None:
+        if not self._border:  # all of it is about to be drawn
+            return
+        old, self._lines = self._lines, self._draw(self._border)
+        if changed := [y for y, line in enumerate(self._lines) if line is not old[y] and line != old[y]]:
+            # Whole lines, border and all, as those go out uncut. A region counts from inside the border.
+            self.refresh(Region(-1, changed[0] - 1, self._border.size.width + 2, changed[-1] - changed[0] + 1))
 
     def render_line(self, y: int) -> Strip:
-        if not self._base:
-            self._paint()
-        return self._strips[y] if y < len(self._strips) else Strip([])
+        return Strip([])
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if not (size := self.size):
+            return super().render_lines(crop)
+        if not (self._border and self._border.size == size):
+            self._border = Border(self)
+            self._lines = self._draw(self._border)
+        return [line.crop(crop.x, crop.right) for line in self._lines[crop.y : crop.bottom]]
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())

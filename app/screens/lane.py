@@ -10,7 +10,7 @@ from engine.conduct.view import LaneView, RunView
 from widgets.banner import Banner, Call
 from widgets.key_order import in_order
 from widgets.lane_grid import WAY_OUT, LaneGrid
-from widgets.lane_list import LaneList, has_ended
+from widgets.lane_list import LaneList, by_attention, has_ended
 from widgets.lane_pane import LanePane
 
 LINGER_S = 10.0
@@ -21,6 +21,7 @@ class LaneScreen(RunScreen):
     """A subclass lays out `banner`, `lanes` and `grid`."""
 
     AUTO_FOCUS = "LaneList"
+    BLANK = True  # its widgets cover it, and it would be drawn under them for every frame
     BINDINGS = in_order(
         [
             Binding("escape", "unzoom", "back", tooltip="Leave the zoom"),
@@ -53,7 +54,8 @@ class LaneScreen(RunScreen):
         return self.lanes.current
 
     def show(self, view: RunView) -> None:
-        self.lanes.show(view.lanes)
+        if by_attention(view.lanes) != self.lanes.items:
+            self.lanes.show(view.lanes)
         self._show_selection()
 
     def on_table_highlighted(self) -> None:
@@ -115,6 +117,7 @@ class LaneScreen(RunScreen):
 
     def action_move(self, rows: int) -> None:
         self.lanes.action_move(rows)
+        self._show_selection()  # in the same frame as the list's cursor
 
     def action_next_in_need(self) -> None:
         """One at a gate is the last resort, as the gate round has a key of its own."""

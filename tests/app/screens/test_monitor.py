@@ -14,6 +14,7 @@ from tests.support.live_views import at_work, changed, ended, with_gate, with_la
 from tests.support.mirroring import Lanes
 from tests.support.program import wait_until
 from tests.support.repos import commit, git, write
+from widgets.lane_pane import LanePane
 
 
 def mirrored(view, lanes, **scripts):
@@ -209,3 +210,17 @@ async def test_a_terminal_whose_program_has_exited_gives_way_to_the_log(tmp_path
     wait_until(lambda: lanes.tmux("display-message", "-p", "#{pane_dead}") == "1")
     async with staged(view) as pilot:
         await until(pilot, "last words")
+
+
+async def test_a_mirrored_row_takes_its_panes_border_and_background_through_selection_and_theme():
+    async with staged(mirrored(at_work(), Lanes(), todos="echo mirrored; cat"), size=(200, 50)) as pilot:
+        await until(pilot, "│mirrored")
+        pane = next(pane for pane in pilot.app.screen.query(LanePane) if pane.lane.fleet == "todos")
+        borders, cells = set(), [(0, 0), (0, 1), (1, 1)]
+        for key in ("home", "down", "T"):
+            await pilot.press(key)
+            await pilot.pause()
+            corner, side, text = (pilot.app.screen.get_style_at(*pane.region.offset + at) for at in cells)
+            assert (side.color, text.bgcolor) == (corner.color, corner.bgcolor)
+            borders.add(corner.color)
+        assert len(borders) == 3
