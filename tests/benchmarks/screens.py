@@ -30,9 +30,9 @@ Empty().run()
 def on_a_terminal(*argv, cwd):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
-    process = subprocess.Popen(argv, cwd=cwd, stdin=theirs, stdout=theirs, stderr=theirs)
+    process = subprocess.Popen(argv, cwd=cwd, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
     try:
-        yield ours
+        yield ours, process.pid
     finally:
         process.kill()
         process.wait()
@@ -64,7 +64,7 @@ def first_frame(scratch):
 
     def until(words, *argv):
         started = time.perf_counter()
-        with on_a_terminal(*argv, cwd=repo) as terminal:
+        with on_a_terminal(*argv, cwd=repo) as (terminal, _):
             read_until(terminal, words)
             return time.perf_counter() - started
 
@@ -82,7 +82,7 @@ def first_frame(scratch):
 def key_to_new_plan(scratch):
     for fleets in (13, 200):
         repo = awaiting_authorization(scratch / f"repo-{fleets}", fleets)
-        with on_a_terminal(os.environ["FLEET_COMMAND"], cwd=repo) as terminal:
+        with on_a_terminal(os.environ["FLEET_COMMAND"], cwd=repo) as (terminal, _):
             read_until(terminal, b"to authorize this plan")
             times = []
             for said in [b"is out (trimmed)", b"joins wave"] * 8:
