@@ -18,11 +18,17 @@ from engine.conduct.rules.state import Progress, Run
 from engine.environment import redact
 from engine.errors import UserError
 from engine.store.database import Store
+from engine.verify.retry import with_one_retry
 
 RETRY_S = 2.0
 Post = Callable[[Event | Exception, int | None], None]
 
 log = logging.getLogger(__name__)
+
+
+def _twice(do: Callable[[Desk, Any], Event]) -> Callable[[Desk, Any], Event]:
+    return lambda desk, job: with_one_retry(partial(do, desk, job))
+
 
 # Each job: what does it, and what to say if it fails. With nothing to say, the conductor ends and can be resumed.
 JOBS: dict[type[effects.Job], tuple[Callable[[Desk, Any], Event], Callable[[Desk, Any, str], Event] | None]] = {
@@ -32,8 +38,8 @@ JOBS: dict[type[effects.Job], tuple[Callable[[Desk, Any], Event], Callable[[Desk
     effects.Launch: (launching.launch, launching.could_not_launch),
     effects.Close: (launching.close, launching.could_not_close),
     effects.BuildAssignment: (assigning.build, None),
-    effects.Verify: (judging.verify, judging.could_not_verify),
-    effects.AuditMerges: (judging.audit, None),
+    effects.Verify: (_twice(judging.verify), judging.could_not_verify),
+    effects.AuditMerges: (_twice(judging.audit), judging.could_not_audit),
     effects.Notify: (notifying.notify, None),
     effects.WriteReport: (reporting.write_report, None),
 }

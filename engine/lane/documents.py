@@ -8,7 +8,8 @@ from pydantic import Field, StringConstraints, model_validator
 from engine.config.model import Command, Fleet, Frozen, RepoSettings
 from engine.plan.model import Regeneration
 
-Words = Annotated[str, StringConstraints(pattern=r"\S")]
+Words = Annotated[str, StringConstraints(pattern=r"\S"), Field(coerce_numbers_to_str=True)]
+"""Not blank. A number is fine, as items and refs are often an issue's."""
 
 
 class Status(StrEnum):
@@ -16,6 +17,10 @@ class Status(StrEnum):
     PARKED = "parked"
     BLOCKED = "blocked"
     FAILED = "failed"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Status | None":
+        return cls.__members__.get(str(value).strip().upper())
 
 
 class Evidence(Frozen):

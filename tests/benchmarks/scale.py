@@ -46,7 +46,7 @@ class Stopwatch(dict):
         self[what] = tuple(map(float, subprocess.check_output(argv, **options).split()))
 
     def screen(self, what, terminal, keys, *patterns):
-        seconds = timed(lambda: (terminal.press(*keys), terminal.wait_for(*patterns, timeout=600)))
+        seconds = timed(lambda: (terminal.press(*keys), terminal.wait_for(*patterns)))
         (console,) = psutil.Process(int(terminal.tmux("display", "-p", "#{pane_pid}"))).children()
         self[what] = (seconds, console.memory_info().rss / 2**20)
 
@@ -96,6 +96,7 @@ def a_run(scratch, times, watch):
         watch.screen("Open the monitor", terminal, [], "filer", "[Gg]ate")
         watch.screen("Open the gate round", terminal, ["g"], "fleet-many-")
         repeat_the_run(RUNS * times)
+        terminal.press("Escape")
         fleet("gate", "answer", fleet.gate("land")["id"], "--no-items")
         watch.screen("The last answer → the report screen", terminal, [], "Filings")
         watch.screen("Open the filings", terminal, ["2"], "never used")

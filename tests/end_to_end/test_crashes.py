@@ -171,6 +171,20 @@ def test_a_conductor_that_cannot_write_waits_and_loses_nothing(repo):
     assert verdicts(fleet.finish()) == {"a": "verified"}
 
 
+def test_a_lane_that_git_cannot_check_is_unverifiable_and_the_run_goes_on(repo):
+    fleets = {"a": shell_fleet("begin; fc lane admit; work a; record a; hold a; fc lane done")}
+    fleet = configure(repo, fleets | {"b": shell_fleet(stage="build")}).start()
+    fleet.until_lane("a", items_done=1)
+    away = repo.rename(repo.with_name("away"))
+    release("a")
+    assert fleet.until_lane("a", verdict="unverifiable")["reason"].startswith("The checks could not be made")
+    fleet.until_lane("b", state="dead")
+    fleet.until(lambda status: not status["conductor_pid"])
+    away.rename(repo)
+    fleet("resume", code=None)
+    assert len(row(fleet.finish(), "a")["checks"]) == 6
+
+
 def test_two_run_commands_at_once_share_one_run_and_two_repositories_do_not(repo, tmp_path):
     fleets = [configure(it, {"a": shell_fleet(COUNTED + HONEST)}) for it in (repo, make_repo(tmp_path / "other"))]
     with ThreadPoolExecutor() as pool:

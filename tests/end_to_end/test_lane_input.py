@@ -13,7 +13,7 @@ CALLS = {
     "no-blocker": ("handoff", json.dumps(RECORD | {"blocker": None}), 2, "needs a blocker"),
     "other-fleet": ("handoff", json.dumps(RECORD | {"fleet": "b"}), 2, "this lane is 'a'"),
     "cut-off": ("handoff", json.dumps(RECORD)[:30], 2, "line 1"),
-    "listed": ("handoff", json.dumps([RECORD | {"item": "b"}, RECORD | {"item": "c"}]), 0, ""),
+    "listed": ("handoff", json.dumps([RECORD | {"item": 12}, RECORD | {"item": "c", "status": "Failed"}]), 0, ""),
     "one-filing": ("filing", '{"title": "One", "path": "README.md", "line": 1}', 0, ""),
     "one-bad-of-two": ("filing", '[{"title": "Lost"}, {"path": "x"}]', 2, "title"),
     "blank-gate": ("gate", "\n\n", 2, "no text"),
@@ -39,7 +39,7 @@ def test_each_is_taken_whole_or_refused_with_its_cause(repo, tmp_path):
         said = (folder / name).read_text()
         assert (int(said.split()[-1]), cause in said, "Traceback" in said) == (code, True, False), (name, said)
     assert verdicts(report) == {"a": "verified"}
-    assert [record["item"] for record in row(report, "a")["records"]] == [RECORD["item"], "b", "c"]
+    assert [record["item"] for record in row(report, "a")["records"]] == [RECORD["item"], "12", "c"]
     assert [filing["title"] for filing in report["filings"]] == ["One"]
 
 

@@ -10,8 +10,8 @@ from engine.conduct.rules.state import Lane, Run
 from engine.report.history import remember_lane
 from engine.verify.audit import audit_merges
 from engine.verify.baseline import Baseline
-from engine.verify.lanes import verify_lane, with_audit
-from engine.verify.model import Audit, LaneResult, Verdict
+from engine.verify.lanes import not_verified, verify_lane, with_audit
+from engine.verify.model import Audit, LaneResult
 
 
 def verify(desk: Desk, job: effects.Verify) -> events.Verified:
@@ -27,8 +27,8 @@ def verify(desk: Desk, job: effects.Verify) -> events.Verified:
 
 
 def could_not_verify(desk: Desk, job: effects.Verify, why: str) -> events.Verified:
-    result = LaneResult(fleet=job.fleet, verdict=Verdict.UNVERIFIABLE, reason=f"The checks could not be made: {why}")
-    return events.Verified(judgement=_keep(desk, desk.state().lanes[job.fleet], result))
+    lane = desk.state().lanes[job.fleet]
+    return events.Verified(judgement=_keep(desk, lane, not_verified(evidence_of(desk, lane), why)))
 
 
 def audit(desk: Desk, _: effects.AuditMerges) -> events.Audited:
@@ -39,9 +39,16 @@ def audit(desk: Desk, _: effects.AuditMerges) -> events.Audited:
         desk.put("audit", dump(found))
         judgements = []
         for fleet, result in desk.by_fleet("result", LaneResult).items():
-            revised = with_audit(result, found) if result.checks else result
+            revised = with_audit(result, found)
             judgements.append(_judgement(result) if revised == result else _keep(desk, state.lanes[fleet], revised))
         return events.Audited(judgements=judgements, violations=found.violations)
+
+
+def could_not_audit(desk: Desk, _: effects.AuditMerges, why: str) -> events.Audited:
+    """Each lane keeps the verdict of its own audit. The report says so unless a later one is made."""
+    desk.note(said := f"A merge audit between waves could not be made: {why}")
+    desk.put("audit", dump(Audit(notes=[said])))
+    return events.Audited()
 
 
 def _audit(desk: Desk, state: Run) -> Audit:

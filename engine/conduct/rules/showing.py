@@ -51,7 +51,7 @@ def needs_you(run: Run, lane: Lane) -> str | None:
         return "has ended, but its work still holds a slot; abandon it to free that"
     open_gates = (gate for gate in run.gates if gate.fleet == lane.fleet and gate.round and not gate.answered)
     gate = next((gate for gate in open_gates if not gate.parked or run.last_call), None)
-    return lane.trouble or lane.asked or (f"gate {gate.id} awaits your answer" if gate else None)
+    return lane.trouble or lane.asked or (f"answer gate {gate.id}" if gate else None)
 
 
 def _state(run: Run, lane: Lane, at_gate: bool, waiting: bool) -> LaneState:
