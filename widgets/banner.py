@@ -51,7 +51,8 @@ def _calm(view: RunView) -> Call:
     if parked := [gate.fleet for gate in view.gates]:
         return Call(frozenset(), f"Parked: {_names(parked)}", {"g": "answer"})
     quiet = "Stopping: the lanes at work are finishing." if view.stopping else "No lane needs you."
-    return Call(frozenset(), "" if view.phase == "halted" else quiet, {})
+    halted = "No lane starts while the run is halted."
+    return Call(frozenset(), halted if view.phase == "halted" and not view.stopping else quiet, {})
 
 
 def _names(fleets: list[str]) -> str:

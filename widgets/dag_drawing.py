@@ -15,6 +15,8 @@ NARROWEST_GUTTER = 2
 _WIDEST_GUTTER = 50
 _EDGE = "$foreground 45%"
 _TURN = look.WARN
+_STUB = "┄▸"
+"""Before a lane that waits for one in another row."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,10 @@ class Drawing:
         def edge(after: int) -> tuple[str, str]:
             if index is None or not start <= after < end:
                 return " ", ""
-            return ("┄", _TURN) if any(after in turn for turn in turns) else ("─", _EDGE)
+            if any(after in turn for turn in turns):
+                return "┄", _TURN
+            feeds = source or sink or (index == 0 and self.layout.has_spine)
+            return ("─", _EDGE) if feeds else (" ", "")  # folding puts strangers in one row
 
         parts = []
         for wave, following in zip(waves, [*waves[1:], None], strict=True):
@@ -107,8 +112,15 @@ class Drawing:
                 before = (gutter - 1) // 2
                 trunk = self._trunk(index, fans_out, fans_in) or stroke
                 after = (" " if fans_in and index != 0 else stroke) * (gutter - 2 - before)
-                parts.append(Content.styled(fill * before + trunk + after + arrow, style or _EDGE))
+                gap = Content.styled(fill * before + trunk + after + arrow, style or _EDGE)
+                apart = wave not in row or gutter > 2 * len(_STUB)  # or it would seem to join two strangers
+                if apart and not fans_out and stroke != "┄" and self._waits_elsewhere(row.get(following)):
+                    gap = gap[: -len(_STUB)] + Content.styled(_STUB, _TURN)
+                parts.append(gap)
         return Content.assemble(*parts)
+
+    def _waits_elsewhere(self, cell: Cell | None) -> bool:
+        return cell is not None and any(lane.fleet in self.layout.waiting for lane in cell.lanes[:1])
 
     def _trunk(self, index: int | None, fans_out: bool, fans_in: bool) -> str:
         """Where a row meets the edges out of the trust lane, or those into the lander."""

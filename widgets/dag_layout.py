@@ -1,7 +1,7 @@
 """Where each lane of a plan goes: a column per wave, a row per path from the trust lane to the lander."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.config.model import Stage
 from engine.plan.model import Plan, PlannedLane
@@ -30,6 +30,8 @@ class Layout:
     rows: list[Row]
     has_spine: bool
     """The first row's lanes feed each other. In any other row a lane only runs later."""
+    waiting: frozenset[str] = frozenset()
+    """The sweeps that wait for a lane that they collide with, in their own row or not."""
 
     @property
     def height(self) -> int:
@@ -50,7 +52,14 @@ def whole(plan: Plan) -> Layout:
             rows.append(row := {})
         row[lane.wave] = Cell([lane])
         ending_in[lane.fleet] = row
-    return Layout(ends.get(Stage.TRUST), ends.get(Stage.LAND), [spine, *rows] if spine else rows, bool(spine))
+    rows = [spine, *rows] if spine else rows
+    return Layout(ends.get(Stage.TRUST), ends.get(Stage.LAND), rows, bool(spine), _waiting(plan))
+
+
+def _waiting(plan: Plan) -> frozenset[str]:
+    waves = {lane.fleet: lane.wave for lane in plan.lanes}
+    sweeps = (lane for lane in plan.lanes if lane.stage in _OFF_SPINE)
+    return frozenset(lane.fleet for lane in sweeps if any(waves[name] < lane.wave for name in lane.serialized_with))
 
 
 def folded(layout: Layout, height: int, abreast: int, urgency: Callable[[PlannedLane], int]) -> Layout:
@@ -70,7 +79,7 @@ def folded(layout: Layout, height: int, abreast: int, urgency: Callable[[Planned
             cell.lanes.sort(key=lambda lane: lane.fleet in awaited)  # next to the edge to the lane that waits
         if hidden := len(lanes) - len(shown):
             rows[-1].setdefault(wave, Cell()).hidden = hidden
-    return Layout(layout.source, layout.sink, [*kept, *filter(None, rows)], layout.has_spine)
+    return replace(layout, rows=[*kept, *filter(None, rows)])
 
 
 def _most_urgent(lanes: Sequence[PlannedLane], places: int, urgency: Callable[[PlannedLane], int]) -> list[PlannedLane]:

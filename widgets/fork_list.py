@@ -6,12 +6,19 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
-from engine.plan.model import MEANINGS, Fork
+from engine.plan.model import CI_TRUST, MEANINGS, Fork
 from widgets import look
 from widgets.table import Column, Table
 
-_COLUMNS = [Column("", 110), Column("", 60, rigid=True), Column("", 0)]
+_WIDEST_QUESTION, _OPTIONS_WIDTH = 110, 36
+_COLUMNS = [Column("", _WIDEST_QUESTION), Column("", 60, rigid=True), Column("", 0)]
 _OPTION_WIDTH = 13
+_IN_BRIEF = {
+    CI_TRUST: "CI is red. How should the run go on?",
+    "depth": "Depth unknown. Run {fleet}?",
+    "reprobe": "Nothing to land yet. Probe {fleet} again?",
+}
+"""By a fork's kind, for a row that has no room for its question."""
 
 
 class ForkList(Table[Fork]):
@@ -31,7 +38,7 @@ class ForkList(Table[Fork]):
     def __init__(self) -> None:
         super().__init__(_COLUMNS, self._fork_cells, lambda fork: fork.id, classes="panel")
         self.border_title = "Forks"
-        self.border_subtitle = "★ recommended · f to answer"
+        self.border_subtitle = "★ recommended · f to read and answer"
         self._answered: Collection[str] = ()
 
     def show_forks(self, forks: Sequence[Fork], answered: Collection[str]) -> None:
@@ -48,7 +55,18 @@ class ForkList(Table[Fork]):
     def _fork_cells(self, fork: Fork) -> list[Content]:
         whose = "your answer" if fork.id in self._answered else "by default"
         options = Content("  ").join(_option(fork, option) for option in fork.options).pad_right(1)
-        return [look.line(fork.question), options, look.line(f"{whose}: {MEANINGS[_applied(fork)]}", look.MUTED)]
+        meaning = look.line(f"{whose}: {MEANINGS[_applied(fork)]}", look.MUTED)
+        return [self._question(fork), options, meaning if self.screen.has_class("-wide") else Content()]
+
+    def _question(self, fork: Fork) -> Content:
+        whole = look.line(fork.question)
+        if whole.cell_length <= min(self.size.width - _OPTIONS_WIDTH, _WIDEST_QUESTION):
+            return whole
+        kind, _, fleet = fork.id.partition(":")
+        return look.line(_IN_BRIEF[kind].format(fleet=fleet))
+
+    def on_resize(self) -> None:
+        self.show(self.items)
 
 
 def explained(fork: Fork) -> Content:

@@ -16,6 +16,8 @@ from widgets.log_view import LogView
 
 _LONGEST_NAME = 24
 _LONGEST_ROW = 1000
+_AROUND_CHOICES = 3
+"""The answer's border, and a blank line above its free text."""
 
 
 class GateCard(Container):
@@ -46,7 +48,14 @@ class GateCard(Container):
             self.choices.offer(gate, draft)
             self.free_text.load_text(draft.text)
             self._answer.border_title = _how_to_answer(gate)
+            self._share_height()
         self.show_draft()
+
+    def _share_height(self) -> None:
+        """Stacked, the words take what a short list of choices leaves, and never less than the stylesheet's share."""
+        spare = self.size.height - len(self.choices.items) - _AROUND_CHOICES - self.free_text.document.line_count
+        roomy = not self.screen.has_class("-wide") and 2 * spare > self.screen.size.height
+        self.words.styles.max_height = spare if roomy else None
 
     def show_draft(self) -> None:
         if self.gate:
@@ -58,6 +67,7 @@ class GateCard(Container):
         self._row_in_full.update(look.text(in_full(row)[:_LONGEST_ROW]) if row else "")
 
     def on_resize(self) -> None:
+        self._share_height()
         self.call_after_refresh(self.on_table_highlighted)
 
     def on_choices_changed(self) -> None:
@@ -65,6 +75,7 @@ class GateCard(Container):
 
     def on_text_area_changed(self, _: TextArea.Changed) -> None:
         self.draft.text = self.free_text.text
+        self._share_height()
         self.show_draft()
 
 

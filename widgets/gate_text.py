@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from engine.text import count, visible
 from widgets import look
-from widgets.terminal_text import row_spans
+from widgets.wrapping import Row, wrap
 
 
 class GateText(ScrollView, can_focus=True):
@@ -21,7 +21,7 @@ class GateText(ScrollView, can_focus=True):
     def __init__(self) -> None:
         super().__init__(classes="panel padded")
         self._text = ""
-        self._rows: list[str] = []
+        self._rows: list[Row] = []
         self._wrapped_to = 0
 
     def show(self, text: str) -> None:
@@ -29,15 +29,22 @@ class GateText(ScrollView, can_focus=True):
         self._wrap()
         self.scroll_home(animate=False, immediate=True)
 
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """Wrapping here puts the words in the first frame."""
+        self._wrap_to(width)
+        return len(self._rows)
+
     def on_resize(self) -> None:
         self._wrap()
 
+    def _wrap_to(self, width: int) -> None:
+        if width != self._wrapped_to and width:
+            self._wrapped_to, self._rows = width, wrap(self._text, width)
+
     def _wrap(self) -> None:
-        if (width := self.scrollable_content_region.width) != self._wrapped_to and width:
-            self._wrapped_to = width
-            self._rows = [line[a:b] for line in self._text.split("\n") for a, b in row_spans(line, width)]
-            self.virtual_size = Size(0, len(self._rows))
-            self.refresh(layout=True)
+        self._wrap_to(self.scrollable_content_region.width)
+        self.virtual_size = Size(0, len(self._rows))
+        self.refresh(layout=True)
         self._say_what_is_left()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
@@ -53,5 +60,6 @@ class GateText(ScrollView, can_focus=True):
         )
 
     def render_line(self, y: int) -> Strip:
-        row = self._rows[at] if (at := self.scroll_offset.y + y) < len(self._rows) else ""
+        self._wrap_to(self.scrollable_content_region.width)
+        row = self._rows[at].of(self._text) if (at := self.scroll_offset.y + y) < len(self._rows) else ""
         return Strip([Segment(row, self.rich_style)]).adjust_cell_length(self.size.width, self.rich_style)

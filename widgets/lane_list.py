@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from textual.content import Content
-from textual.strip import Strip
 
 from engine.conduct.rules.state import LaneState
 from engine.conduct.view import LaneView
@@ -86,12 +85,10 @@ class LaneList(Table[LaneView]):
         columns = [Column("", rigid=True), Column("")]
         super().__init__(columns, self._row, lambda lane: lane.fleet, empty="No lanes.", classes="panel")
         self._name_width = _WIDEST_NAME
-        self._rows_drawn: dict[int, Strip] = {}
 
     def show(self, items: Sequence[LaneView]) -> None:
         longest = max((look.line(lane.fleet).cell_length for lane in items), default=0)
         self._name_width = min(longest, _WIDEST_NAME, max(self.size.width - _AROUND_NAME, _NARROWEST_NAME))
-        self._rows_drawn = {}
         super().show(by_attention(items))
         ended = sum(map(has_ended, items))
         self.border_title = "Lanes"
@@ -99,19 +96,6 @@ class LaneList(Table[LaneView]):
 
     def on_resize(self) -> None:
         self.show(self.items)
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._rows_drawn = {}
-
-    def render_line(self, y: int) -> Strip:
-        """Moving the cursor redraws every row, and only two of them look different."""
-        row = self.scroll_offset.y + y
-        if row == self.cursor:
-            return super().render_line(y)
-        if row not in self._rows_drawn:
-            self._rows_drawn[row] = super().render_line(y)
-        return self._rows_drawn[row]
 
     def _row(self, lane: LaneView) -> Sequence[Content]:
         name = fleet_name(lane.fleet, "bold" if lane.needs_you else "", self._name_width)

@@ -10,6 +10,7 @@ from widgets import look
 
 if TYPE_CHECKING:
     from engine.conduct.view import RunView
+    from engine.verify.model import Violation
 
 _VIOLATIONS_SHOWN = 2
 _ERROR_WIDTH = 230
@@ -19,8 +20,11 @@ def conductor_is_dead(view: "RunView") -> bool:
     return view.conductor_pid is None and view.phase != "done"
 
 
-def violation_lines(view: "RunView") -> list[str]:
-    return [f"{each.fleet}{' (suspected)' if each.suspected else ''}: {each.detail}" for each in view.violations]
+def violation_line(violation: "Violation") -> str:
+    """It names the lane once."""
+    who = violation.fleet + " (suspected)" * violation.suspected
+    said = violation.detail.removeprefix(f"{violation.fleet} ")
+    return f"{who}{':' * (said == violation.detail)} {said}"
 
 
 class Notices(Static):
@@ -41,7 +45,7 @@ def _notices(view: "RunView") -> list[Content]:
         lines.append(Content.assemble(_headline("Error:"), " ", look.line(view.error, width=_ERROR_WIDTH)))
     if view.phase == "halted":
         lines.append(_headline("Halted: lane work reached the base.", M="I merged it, go on", S="stop the run"))
-        violations = violation_lines(view)
+        violations = [*map(violation_line, view.violations)]
         lines += [look.line(f"  {each}", width=_ERROR_WIDTH) for each in violations[:_VIOLATIONS_SHOWN]]
         if (more := len(violations) - _VIOLATIONS_SHOWN) > 0:
             lines.append(Content(f"  and {count(more, 'more violation')}; M lists them all before it asks"))

@@ -1,16 +1,15 @@
-"""Text that wraps with a hanging indent, so that a list stays a list in a narrow panel."""
-
-import re
+"""Text that wraps, and draws only the rows in sight, so that its length costs next to nothing."""
 
 from textual.content import Content
 from textual.geometry import Size
+from textual.selection import Selection
+from textual.strip import Strip
 from textual.widget import Widget
 
 from widgets import look
+from widgets.wrapping import Row, wrap
 
 _LONGEST_PREVIEW = 6000
-_LEAD = re.compile(r" {0,12}(?:[^\w\s] )?")
-"""Indentation, and a bullet or a state's glyph."""
 
 
 class Prose(Widget):
@@ -18,7 +17,7 @@ class Prose(Widget):
         super().__init__()
         self.auto_links = False
         self._content = content or Content()
-        self._wrapped: dict[int, list[Content]] = {}
+        self._wrapped: dict[int, list[Row]] = {}
 
     def update(self, content: Content) -> None:
         if not content.is_same(self._content):
@@ -26,15 +25,22 @@ class Prose(Widget):
             self.refresh(layout=True)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self._lines(width))
+        return len(self._rows(width))
 
-    def render(self) -> Content:
-        return Content("\n").join(self._lines(self.size.width))
+    def render_line(self, y: int) -> Strip:
+        rows = self._rows(width := self.size.width)
+        start, end, indent = rows[y] if y < len(rows) else Row(0, 0)
+        row = self._content[start:end].pad_left(indent)
+        if self.text_selection and (span := self.text_selection.get_span(y)):
+            row = row.stylize("reverse", span[0], None if span[1] < 0 else span[1])
+        return look.strip(self, row, width).apply_offsets(0, y)
 
-    def _lines(self, width: int) -> list[Content]:
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        return selection.extract("\n".join(row.of(self._content.plain) for row in self._rows(self.size.width))), "\n"
+
+    def _rows(self, width: int) -> list[Row]:
         if width not in self._wrapped:
-            lines = self._content.split("\n", allow_blank=True)
-            self._wrapped[width] = [part for line in lines for part in _hang(line, width)]
+            self._wrapped[width] = wrap(self._content.plain, width)
         return self._wrapped[width]
 
 
@@ -45,12 +51,3 @@ class Preview(Prose):
         if len(content) > _LONGEST_PREVIEW:
             content = content[:_LONGEST_PREVIEW] + Content.styled("…\nenter shows all of it", look.MUTED)
         super().update(content)
-
-
-def _hang(line: Content, width: int) -> list[Content]:
-    lead = _LEAD.match(line.plain)
-    indent = lead.end() if lead else 0
-    if line.cell_length <= width or width < indent + 2:
-        return [line]
-    parts = line[indent:].wrap(width - indent)
-    return [part.pad_left(indent) if index else line[:indent] + part for index, part in enumerate(parts)]

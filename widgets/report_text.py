@@ -12,6 +12,7 @@ from engine.report.model import FilingRow, LaneRow, Report
 from engine.text import count, duration
 from engine.verify.model import Check, Verdict
 from widgets import look
+from widgets.notices import violation_line
 from widgets.table import Column
 
 LANE_COLUMNS = [
@@ -128,10 +129,7 @@ def exclusion_cells(exclusion: Exclusion) -> list[Content]:
 
 def notes(report: Report) -> Content:
     """Violations, then assumptions."""
-    violations = [
-        look.text(f"✗ {each.fleet}{' (suspected)' * each.suspected}: {each.detail}", look.BAD)
-        for each in report.violations
-    ]
+    violations = [look.text(f"✗ {violation_line(each)}", look.BAD) for each in report.violations]
     return _lines(*violations, *(Content.styled("• ", look.FAINT) + look.text(each) for each in report.assumptions))
 
 

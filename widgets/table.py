@@ -86,10 +86,11 @@ class Table(ScrollView, Generic[T], can_focus=True):
         self.refresh(layout=resized)
 
     def go_to(self, row: int) -> None:
-        self.cursor = max(0, min(row, len(self.items) - 1))
+        before, self.cursor = self.cursor, max(0, min(row, len(self.items) - 1))
         if self.size:
             self.scroll_to_region(Region(0, self.cursor, 1, 1 + self._header), animate=False, immediate=True)
-        self.refresh()
+        for each in {before, self.cursor}:
+            self.refresh_line(each + self._header)
         self.post_message(self.Highlighted())
 
     def action_move(self, rows: int) -> None:

@@ -46,8 +46,7 @@ class WaveDag(Widget):
         self._live_wave = max((lane.wave for lane in lanes if lane.started_at), default=None)
         height, self._layout = self._layout.height, dag_layout.whole(plan)
         totals = f"{count(len(plan.lanes), 'lane')} in {count(len({lane.wave for lane in plan.lanes}), 'wave')}"
-        turns = any(len(row) > 1 for row in self._layout.rows[self._layout.has_spine :])
-        self.border_subtitle = look.dotted("┄ waits its turn" if turns else "", totals)
+        self.border_subtitle = look.dotted("┄ waits its turn" if self._layout.waiting else "", totals)
         self.refresh(layout=height != self._layout.height)
 
     def point_at(self, fleet: str | None) -> None:

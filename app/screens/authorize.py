@@ -10,18 +10,17 @@ from app.screens.base import RunScreen
 from app.screens.dialogs import Choice, Choose, Confirm, Reader
 from engine.conduct.view import RunView
 from engine.plan.model import MEANINGS, SCHEDULE, Exclusion, Reason
-from engine.text import count, duration
 from widgets import look
 from widgets.budget import BudgetDials
 from widgets.contention_map import ContentionMap
 from widgets.fleet_table import FleetTable, about
 from widgets.fork_list import ForkList, explained
-from widgets.prose import Preview, Prose
+from widgets.plan_remarks import PlanRemarks, summary
+from widgets.prose import Preview
 from widgets.table import Table
 from widgets.wave_dag import WaveDag
 
 _PREVIEWED, _READ = 60, 2000
-_WARNINGS_WHEN_SHORT, _WARNINGS_WHEN_TALL = 1, 5
 
 
 class AuthorizeScreen(RunScreen):
@@ -54,9 +53,8 @@ class AuthorizeScreen(RunScreen):
         super().__init__()
         self._dag, self._fleets = WaveDag(), FleetTable()
         self._contention, self._forks = ContentionMap(), ForkList()
-        self._queue, self._remarks = Preview(), Prose()
+        self._queue, self._remarks = Preview(), PlanRemarks()
         self._drafted = False
-        self._said = Content()
 
     def body(self) -> ComposeResult:
         yield self._dag
@@ -78,7 +76,7 @@ class AuthorizeScreen(RunScreen):
             self._redraw()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._remark)
+        self.call_after_refresh(self._remarks.fit)
         self.call_after_refresh(self.on_table_highlighted)
 
     def _redraw(self, said: str = "", tuned: str | None = None) -> None:
@@ -91,32 +89,12 @@ class AuthorizeScreen(RunScreen):
         self._contention.show(draft.plan)
         self._forks.show_forks(draft.plan.forks, draft.choices.forks)
         moves = "; ".join(f"{fleet} {how}" for fleet, how in draft.moved.items()) or "no lane moves"
-        self._remark(look.line(f"* {said}: {moves}", look.WARN) if said else None)
+        self._remarks.show(self.current_view.setup, draft.plan)
+        if said:
+            self._remarks.say(f"* {said}: {moves}")
         if self._forks.has_focus and not draft.plan.forks:
             self._fleets.focus()
         self.refresh_bindings()
-
-    def _remark(self, said: Content | None = None) -> None:
-        """The warnings that fit, over a line on the last key."""
-        if not self._drafted:
-            return
-        self._said = said or self._said
-        width, over_cap = self.size.width - 2, self.draft.plan.over_cap
-        warnings = self._warnings()
-        shown = warnings[: _WARNINGS_WHEN_TALL if self.has_class("-tall") else _WARNINGS_WHEN_SHORT]
-        if more := len(warnings) - len(shown):
-            tail = Content.assemble("  ", ("w", look.KEY), (f" {more} more", look.MUTED))
-            shown[-1] = look.fit(shown[-1], width - tail.cell_length) + tail
-        advice = Content.assemble(("Press ", look.MUTED), ("a", look.KEY), (" to authorize this plan.", look.MUTED))
-        lines = [look.fit(line, width) for line in (*shown, self._said or advice)]
-        if over_cap:
-            lines = [look.line(f"✗ Over the cap: {over_cap}", f"bold {look.BAD}", 3 * width)]
-        self._remarks.update(Content("\n").join(lines))
-
-    def _warnings(self) -> list[Content]:
-        setup = self.current_view.setup
-        behind = [f"{setup.base_branch} is {count(setup.behind, 'commit')} behind its remote."] if setup.behind else []
-        return [Content.assemble(("! ", look.WARN), look.line(words)) for words in (*behind, *self.draft.plan.warnings)]
 
     def on_table_highlighted(self) -> None:
         if standing := self._fleets.current:
@@ -145,7 +123,7 @@ class AuthorizeScreen(RunScreen):
         if action == "forks":
             return bool(self.draft.plan.forks)
         if action == "warnings":
-            return bool(self._warnings())
+            return bool(self._remarks.warnings)
         if action == "reset":
             return self.draft.choices != self.current_view.setup.choices
         return super().check_action(action, parameters)
@@ -161,13 +139,13 @@ class AuthorizeScreen(RunScreen):
             self._answer(f"depth:{name}", SCHEDULE)
         else:
             hints = {Reason.CAP: "Raise the cap with ], or trim another. ", Reason.CI_TRUST: "The CI fork decides. "}
-            self._remark(look.line(f"{name} is out. {hints.get(place.reason, '')}{place.detail}", look.WARN))
+            self._remarks.say(f"{name} is out. {hints.get(place.reason, '')}{place.detail}")
 
     def action_tune(self, field: str, step: int) -> None:
         if self.draft.tune(field, step):
             self._redraw("Budget", tuned=field)
         else:
-            self._remark(look.line(f"That is the {'most' if step > 0 else 'least'} it can be.", look.WARN))
+            self._remarks.say(f"That is the {'most' if step > 0 else 'least'} it can be.")
 
     def action_reset(self) -> None:
         self.draft.reset(self.current_view.setup.choices)
@@ -189,35 +167,18 @@ class AuthorizeScreen(RunScreen):
         )
 
     def action_warnings(self) -> None:
-        self.app.push_screen(Reader("Warnings", Content("\n").join(self._warnings())))
+        self.app.push_screen(Reader("Warnings", Content("\n").join(self._remarks.warnings)))
 
     def action_authorize(self) -> None:
         choices, plan = self.draft.choices, self.draft.plan
         if plan.over_cap:
-            words = f"{plan.over_cap}\n\nTrim a fleet with space, or raise the cap with ]."
-            self.app.push_screen(Reader("The plan is over the cap", words))
+            remedy = f"{plan.over_cap}\n\nTrim a fleet with space, or raise the cap with ]."
+            self.app.push_screen(Reader("The plan is over the cap", remedy))
             return
 
         def decide(yes: bool | None) -> None:
             if yes:
                 self.steer(lambda steering: steering.authorize(choices))
 
-        self.app.push_screen(Confirm(self._summary(), title="Authorize this plan?", yes="authorize"), decide)
-
-    def _summary(self) -> Content:
-        setup, plan = self.current_view.setup, self.draft.plan
-        budget = plan.budget
-        lines = [
-            look.text(f"{count(len(plan.lanes), 'lane')} on {setup.base_branch}@{setup.base[:7]}", "bold"),
-            look.text(", ".join(lane.fleet for lane in plan.lanes) or "The run will end at once.", look.MUTED),
-            Content(f"\n{count(budget.slots, 'slot')}, one pass, no new wave after {duration(budget.wall_clock_s)}."),
-            *(
-                look.text(f"By default, {fork.id}: {MEANINGS[fork.recommended]}.")
-                for fork in plan.forks
-                if fork.id not in self.draft.choices.forks
-            ),
-            Content(
-                "This is a dry run: no lane will start." if setup.dry_run else "Nothing merges unless you tick it."
-            ),
-        ]
-        return Content("\n").join(lines)
+        words = summary(self.current_view.setup, plan, choices.forks)
+        self.app.push_screen(Confirm(words, title="Authorize this plan?", yes="authorize"), decide)

@@ -17,6 +17,7 @@ from widgets.budget import BudgetGauges
 from widgets.feed import Feed, feed_line
 from widgets.gate_draft import Draft, answerable
 from widgets.key_order import in_order
+from widgets.lane_list import has_ended
 from widgets.wave_dag import WaveDag
 
 _REST_S = 0.3
@@ -79,12 +80,17 @@ class MonitorScreen(LaneScreen):
         """Start with the selected lane's gate, unless that is parked while others wait."""
         gates, lane = answerable(self.view) if self.view else [], self.lanes.current
         own = (gate.id for gate in gates if lane and gate.fleet == lane.fleet and gate.parked == gates[0].parked)
-        await self.app.push_screen(GateRoundScreen(self._drafts, next(own, None)))
+        await self.app.push_screen(GateRoundScreen(self._drafts, next(own, None)), self._back_from_round)
 
     async def action_open_round(self) -> None:
         self.steer(lambda steering: steering.open_round())
         early = (gate.id for gate in (self.view.gates if self.view else []) if not gate.round and not gate.parked)
-        await self.app.push_screen(GateRoundScreen(self._drafts, next(early, None)))
+        await self.app.push_screen(GateRoundScreen(self._drafts, next(early, None)), self._back_from_round)
+
+    def _back_from_round(self, _: None) -> None:
+        """Show the lanes that the answers set to work, not one that ended before."""
+        if self.lanes.current and has_ended(self.lanes.current) and not self.has_class("-zoomed"):
+            self.lanes.go_to(0)
 
     def action_proceed(self) -> None:
         question = Confirm(

@@ -4,37 +4,45 @@ from app.screens.base import RunScreen
 from app.screens.dialogs import Choice, Choose, Confirm
 from engine.conduct.view import RunView
 from engine.text import count
-from widgets.notices import violation_lines
+from widgets.notices import conductor_is_dead, violation_line
 
 
-def resume(screen: RunScreen, view: RunView) -> None:
+def resume(screen: RunScreen, view: RunView, *, merged_by_me: bool = False) -> None:
     """One key, unless lanes have lost their panes."""
 
     def decide(key: str | None) -> None:
         if key:
-            screen.steer(lambda steering: steering.resume(replace_lost=key == "r"))
+            screen.steer(lambda steering: steering.resume(merged_by_me=merged_by_me, replace_lost=key == "r"))
 
     def offer(lost: list[str]) -> None:
-        if not lost:
+        if lost:
+            screen.app.push_screen(_about_lost(lost, halted=view.phase == "halted" and not merged_by_me), decide)
+        else:
             decide("c")
-            return
-        words = (
-            f"{count(len(lost), 'lane has lost its pane', 'lanes have lost their panes')}: {', '.join(lost)}.\n\n"
-            "A new member carries on in the same worktree. Without one, the lane ends as it is and keeps its work."
-        )
-        choices = Choice("r", "resume with new members"), Choice("c", "resume without")
-        screen.app.push_screen(Choose("Resume the run", words, *choices), decide)
 
     console = screen.console
     console.in_background(lambda: console.steer(view.run, lambda steering: steering.lost_lanes()), offer)
 
 
+def _about_lost(lost: list[str], *, halted: bool) -> Choose:
+    who = f"{count(len(lost), 'lane has lost its pane', 'lanes have lost their panes')}: {', '.join(lost)}."
+    if halted:
+        how = "No new member can start in a halted run. If the merge was yours, cancel and press M."
+        choices = []
+    else:
+        how, choices = "A new member carries on in the same worktree.", [Choice("r", "resume with new members")]
+    words = f"{who}\n\n{how} Without a new member, a lane ends as it is and keeps its work."
+    return Choose("Resume the run", words, *choices, Choice("c", "resume without"))
+
+
 def merged_by_me(screen: RunScreen, view: RunView) -> None:
     def decide(yes: bool | None) -> None:
-        if yes:
+        if yes and conductor_is_dead(view):
+            resume(screen, view, merged_by_me=True)
+        elif yes:
             screen.steer(lambda steering: steering.resume(merged_by_me=True))
 
-    listed = "\n".join(f"• {line}" for line in violation_lines(view))
+    listed = "\n".join(f"• {violation_line(each)}" for each in view.violations)
     words = f"Lane work reached {view.setup.base_branch}:\n\n{listed}\n\nIf you merged all of it, the run can go on."
     screen.app.push_screen(Confirm(words, title="Was the merge yours?", yes="yes, go on"), decide)
 

@@ -6,11 +6,14 @@ from unittest import mock
 import pytest
 
 from app.farewell import standing
+from app.screens.dialogs import Reader
 from engine.errors import UserError
 from engine.hosts.git.repository import Repository
 from engine.verify.model import Violation
 from tests.support import views
 from tests.support.console import AWKWARD, SIZES, assert_snapshot, screen_text, show, staged, until
+from widgets import look
+from widgets.prose import Prose
 
 
 def planned(**changes):
@@ -88,11 +91,11 @@ async def test_a_dead_conductor_takes_one_key_and_lost_lanes_are_offered_new_mem
         await show(pilot, planned(conductor_pid=None, error=AWKWARD))
         await until(pilot, "The conductor is not running")
         assert "Error: [/] [red]x ␛[31m" in screen_text(pilot.app)
-        assert await intends(pilot, "R") == [mock.call.resume(replace_lost=False)]
+        assert await intends(pilot, "R") == [mock.call.resume(merged_by_me=False, replace_lost=False)]
         pilot.app.lost_lanes = ["lint"]
         await pilot.press("R")
         await until(pilot, "1 lane has lost its pane: lint")
-        assert await intends(pilot, "r") == [mock.call.resume(replace_lost=True)]
+        assert await intends(pilot, "r") == [mock.call.resume(merged_by_me=False, replace_lost=True)]
         await show(pilot, planned())
         assert "not running" not in screen_text(pilot.app)
 
@@ -105,6 +108,41 @@ async def test_a_halt_shows_its_violations_and_all_are_listed_before_it_is_lifte
         await pilot.press("M")
         await until(pilot, "lane-2 (suspected): it merged")
         assert await intends(pilot, "y") == [mock.call.resume(merged_by_me=True)]
+
+
+async def test_a_halted_run_offers_new_members_only_once_the_halt_is_lifted():
+    violations = [Violation(fleet="lint", commits=[], detail="lint put 1 commit on main.")]
+    async with staged(views.running(planned(), phase="halted", violations=violations, conductor_pid=None)) as pilot:
+        await until(pilot, "\n   lint put 1 commit on main.")
+        pilot.app.lost_lanes = ["typos"]
+        await pilot.press("R")
+        await until(pilot, "No new member can start in a halted run")
+        await pilot.press("r", "escape", "M", "y")
+        await until(pilot, "resume with new members")
+        assert pilot.app.intents == []
+        assert await intends(pilot, "r") == [mock.call.resume(merged_by_me=True, replace_lost=True)]
+
+
+async def test_a_long_text_styles_only_the_rows_in_sight_and_reads_to_its_end():
+    words = "\n".join(f"line {number}" for number in range(30_000))
+    async with staged(planned()) as pilot:
+        with mock.patch.object(look, "strip", wraps=look.strip) as strip:
+            await pilot.app.push_screen(Reader("Long", words))
+            await until(pilot, "line 1 ")
+            await pilot.press("end")
+            await until(pilot, "line 29999")
+        assert strip.call_count < 1000
+
+
+async def test_a_dialogs_words_can_be_selected_with_the_mouse():
+    async with staged(planned()) as pilot:
+        await pilot.app.push_screen(Reader("Path", "first\nsee /a/path here"))
+        await until(pilot, "/a/path")
+        prose = pilot.app.screen.query_one(Prose)
+        await pilot.mouse_down(prose, (4, 1))
+        await pilot.hover(prose, (10, 1))
+        await pilot.mouse_up(prose, (10, 1))
+        assert pilot.app.screen.get_selected_text() == "/a/path"
 
 
 async def test_the_palette_and_the_footer_run_the_screens_actions():

@@ -81,8 +81,7 @@ def test_a_killed_conductor_shows_and_one_key_resumes_it_and_a_dry_run_says_wher
     operator = configure(repo, {"one": shell_fleet()})
     with console("run", "--dry-run", cwd=repo, env={"NO_COLOR": "1"}) as terminal:
         terminal.wait_for("a authorize")
-        colours = re.findall(r"[34]8;2;(\d+);(\d+);(\d+)", terminal.ansi())
-        assert all(red == green == blue for red, green, blue in colours)
+        assert not re.search(r"[34]8;[25];", terminal.ansi())
         killed = operator.status()["conductor_pid"]
         os.kill(killed, signal.SIGKILL)
         terminal.wait_for("The conductor is not running", timeout=20)  # sooner than the look for a lost ring
@@ -115,3 +114,11 @@ def test_what_was_said_just_before_quitting_is_not_lost(repo):
 def test_the_first_frame_waits_for_no_heavy_package():
     look = "import sys, app.console; print(*{'pydantic', 'networkx', 'git', 'libtmux'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", look], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_an_emoji_that_the_terminal_measures_otherwise_does_not_shift_its_row(repo):
+    configure(repo, {"a❤️b": shell_fleet(), "plain": shell_fleet()})
+    with console(cwd=repo) as terminal:
+        rows = terminal.wait_for("a authorize", "wave 2").splitlines()
+    with_emoji, plain = (next(row for row in rows if f"✓ {start}" in row) for start in ("a❤️", "plain"))
+    assert len(with_emoji.partition("wave 2")[0].replace("\ufe0f", "")) == plain.index("wave 2")

@@ -43,6 +43,6 @@ def with_gate(view, id, fleet, **changes):
         view,
         fleet,
         state="parked" if gate.parked else "at-gate",
-        needs_you=f"gate {id} awaits your answer" if awaits else None,
+        needs_you=f"answer gate {id}" if awaits else None,
     )
     return changed(view, gates=[*(each for each in view.gates if each.id != id), gate])

@@ -11,7 +11,7 @@ from tests.support import views
 from tests.support.console import NOW, show, staged, until
 from widgets import look
 from widgets.diff_view import parse_diff
-from widgets.prose import _hang
+from widgets.wrapping import wrap
 
 
 @pytest.mark.parametrize("states", [LaneState, Verdict, Result, Status, Outcome])
@@ -28,7 +28,7 @@ def test_any_text_becomes_one_safe_line_within_its_width(outside, width):
 
 @given(st.text("ab 日•", max_size=60), st.integers(20, 40))
 def test_wrapping_loses_nothing(words, width):
-    lines = _hang(Content(words), width)
+    lines = [Content(row.of(words)) for row in wrap(words, width)]
     assert all(line.rstrip().cell_length <= width for line in lines)
     assert "".join(line.plain for line in lines).replace(" ", "") == words.replace(" ", "")
 

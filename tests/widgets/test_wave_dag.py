@@ -47,6 +47,15 @@ def test_the_edges_are_the_plans():
     ]
 
 
+def test_a_lane_that_waits_for_another_row_is_marked_and_strangers_are_not_joined():
+    regions = {"a": "x", "b": "y", "c": "z", "d": "x", "e": "z"}
+    sweeps = [(views.fleet(name), views.queue(1, region)) for name, region in regions.items()]
+    whole = dag_layout.whole(plan_of([(views.fleet("bugs", "intake"), views.queue(1, "y")), *sweeps]))
+    assert drawn(whole) == [" bugs", " a    ┄▸ d", " c    ┄▸ e", "      ┄▸ b"]
+    folded = dag_layout.folded(whole, 3, 1, lambda lane: lane.fleet == "b")
+    assert not any("─" in line for line in drawn(folded))
+
+
 @settings(max_examples=60)
 @given(
     stages=st.sets(st.sampled_from([stage for stage in Stage if stage is not Stage.SWEEP])),

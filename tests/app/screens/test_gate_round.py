@@ -1,3 +1,4 @@
+from unittest import mock
 from unittest.mock import call
 
 import pytest
@@ -179,3 +180,29 @@ async def test_pasted_text_keeps_its_lines():
         await until(pilot, "two␛")
         await pilot.press("enter")
         await said(pilot, call.answer(1, None, [], "one\ntwo␛"))
+
+
+async def test_the_words_take_the_room_that_few_choices_leave():
+    text = "\n".join(f"line {number}." for number in range(1, 15))
+    async with staged(a_round(text=text, options=[], items=items(1))) as pilot:
+        await pilot.press("g")
+        await until(pilot, "line 14.")
+        assert "Mend part 1" in screen_text(pilot.app)
+
+
+async def test_the_words_are_in_the_first_frame_that_shows_the_gate():
+    async with staged(a_round()) as pilot:
+        frames = []
+        with mock.patch.object(pilot.app, "_display", lambda *_: frames.append(screen_text(pilot.app))):
+            await pilot.press("g")
+            await until(pilot, lambda: any("What shall" in frame for frame in frames))
+        assert all("What shall" in frame for frame in frames if "Your answer" in frame)
+
+
+async def test_after_a_round_the_monitor_shows_live_work_and_not_a_lane_that_has_ended():
+    async with staged(view := at_work()) as pilot:
+        await show(pilot, with_gate(ended(view, "todos"), 1, "lint"))
+        lanes = pilot.app.screen.lanes
+        assert lanes.current.fleet == "todos"
+        await pilot.press("g", "escape")
+        await until(pilot, lambda: lanes.current.fleet == "lint")

@@ -208,3 +208,10 @@ async def test_an_empty_report_says_so_on_each_page_and_n_starts_a_new_run(ended
         await until(pilot, "▸Lanes 0")
         await pilot.press("N")
         assert pilot.app.followed == [None, None]
+
+
+async def test_an_empty_merge_order_waits_for_no_diff(ended):
+    async with ended(views.report(merge_order=[]), (200, 50)) as pilot:
+        await until(pilot, "▸Lanes")
+        await pilot.press("3")
+        await until(pilot, lambda: "Nothing waits" in (shown := screen_text(pilot.app)) and "Reading" not in shown)
