@@ -10,7 +10,7 @@ from typing import NamedTuple
 from engine.config.model import Emission
 from engine.hosts.git.patches import changed_paths
 from engine.hosts.git.reflogs import BRANCHES
-from engine.lane.documents import Handoff, Mergeable, Status
+from engine.lane.documents import Evidence, Handoff, Mergeable, Status
 from engine.text import count
 from engine.verify.citations import Citations, Standing
 from engine.verify.cited_git import branch_artifact
@@ -39,8 +39,8 @@ def find_mergeable(work: Work, citations: Citations) -> list[Mergeable]:
     pulls: dict[str, str | None] = {}
     for record, offers in named:
         if record.status is Status.DONE:
-            for ref, commit, pull in offers or unnamed.meant_by(record):
-                records.setdefault(ref, []).append(record)
+            for (ref, commit, pull), share in _shares(record, offers or unnamed.meant_by(record)):
+                records.setdefault(ref, []).append(share)
                 commits[ref] = commit
                 pulls[ref] = pull or pulls.get(ref)
     return [
@@ -71,6 +71,17 @@ def numbers_taken(work: Work, emissions: list[Artifact]) -> list[str]:
     paths = [path for path in paths if any(map(path.is_relative_to, work.lane.fleet.edits))] or paths
     numbers = {found[1] for path in paths if (found := _NUMBERED.match(path.name) or _NUMBERED.match(path.parent.name))}
     return sorted(numbers or {storable(path.stem) for path in paths})
+
+
+def _shares(record: Handoff, offers: list[_Offer]) -> Iterable[tuple[_Offer, Handoff]]:
+    """A record of several branches gives each only the evidence that names it, or it would be copied for each."""
+    if len(offers) < 2:
+        return [(offer, record) for offer in offers]
+    naming: dict[str | None, list[Evidence]] = {}
+    for evidence in record.evidence:
+        naming.setdefault(evidence.ref.removeprefix(BRANCHES), []).append(evidence)
+    own = ([evidence for name in offer for evidence in naming.get(name, ())] for offer in offers)
+    return zip(offers, (record.model_copy(update={"evidence": it}) for it in own), strict=True)
 
 
 def _named(work: Work, record: Handoff, citations: Citations) -> list[_Offer]:

@@ -62,7 +62,7 @@ def findings(times):
     for n in range(FINDINGS * times):
         file = n % (FILES * times)
         place = {"path": f"src/p{file % 50}/m{file}.py", "line": n // (FILES * times) % 5 + 1}
-        yield json.dumps({"title": f"`name{n}` is never used", "rule": f"R{n % 7}", **place}) + "\n"
+        yield {"title": f"`name{n}` is never used", "rule": f"R{n % 7}", **place}
 
 
 def a_run(scratch, times, watch):
@@ -71,9 +71,13 @@ def a_run(scratch, times, watch):
     watch.command("`run --report-only`, starter fleets", "run", "--report-only", **here)
     watch.command("`init`", "init", **here)
     watch.command("`doctor`", "doctor", **here)
-    write(scratch, {"findings": "".join(findings(times))})
+    found = list(findings(times))
+    write(scratch, {"findings": "\n".join(map(json.dumps, found))})
+    write(scratch, {f"filings/{n}": json.dumps(found[n : n + 5000]) for n in range(0, len(found), 5000)})
+    file_all = f'begin; for it in {scratch}/filings/*; do fc lane filing --file "$it"; done; fc lane done'
     fleets = {
-        "filer": {"stage": "sweep", "queue": ["cat", str(scratch / "findings")], "batch": 10_000},
+        "filer": {"stage": "sweep", "queue": ["cat", str(scratch / "findings")]},
+        "bulk": shell_fleet(file_all, emits=["filings"]),
         "many": shell_fleet(BRANCHER.replace("COUNT", str(BRANCHES * times))),
         "land": {},
     }

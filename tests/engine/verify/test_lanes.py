@@ -118,3 +118,11 @@ def test_a_verdict_is_made_only_from_checks(results, if_sound):
         assert (verdict, reason) == ("unverifiable", "unchecked")
     else:
         assert verdict is if_sound
+
+
+def test_a_record_of_several_branches_gives_each_only_its_own_evidence(scene):
+    lane = scene.lane()
+    lane.run('for n in 1 2; do git checkout -q -b "$PREFIX$n" main; work "f$n"; done')
+    refs = [f"{lane.prefix}{n}" for n in (1, 2)]
+    result = lane.verify(record("a", *(f"branch {ref}" for ref in refs), "file f1"))
+    assert [[evidence.ref for evidence in it.evidence] for it in result.mergeable] == [[ref] for ref in refs]
