@@ -13,6 +13,7 @@ from engine.plan.contention import conflict_graph, contention_map, merge_order
 from engine.plan.model import (
     CI_TRUST,
     MEANINGS,
+    NONE_INSTALLED,
     REPROBE,
     SKIP,
     Choices,
@@ -66,7 +67,7 @@ def authorized_plan(roster: Sequence[Fleet], probes: Mapping[str, Probe], choice
     """The plan to freeze, with the defaults that it took among its assumptions. Raises UserError if it cannot be."""
     given = checked(roster, probes, choices)
     if remarks.none_installed(candidates(roster, probes)):
-        raise UserError(remarks.NONE_INSTALLED, "`fleet-command doctor` says what each fleet lacks.")
+        raise UserError(NONE_INSTALLED, "`fleet-command doctor` says what each fleet lacks.")
     plan = derive(roster, probes, with_defaults(roster, probes, given))
     if plan.over_cap:
         raise UserError(f"The plan is over the cap: {plan.over_cap}", "Trim a fleet, or raise --max-fleets.")

@@ -7,6 +7,7 @@ from pydantic import Field
 from engine.config.model import Budget, Command, Frozen, Stage
 from engine.limits import SLOTS_PER_FLEET
 
+NONE_INSTALLED = "No fleet is installed, so there is nothing to conduct."
 CI_TRUST = "ci-trust"
 CI_ONLY, DEGRADED, TRIM = "ci-only", "degraded", "trim"
 SCHEDULE, REPROBE, SKIP = "schedule", "reprobe", "skip"

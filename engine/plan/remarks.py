@@ -5,11 +5,10 @@ from itertools import pairwise
 
 from engine.config.model import Stage
 from engine.plan.forks import red_checks
-from engine.plan.model import CiSignal, ProbeStatus
+from engine.plan.model import NONE_INSTALLED, CiSignal, ProbeStatus
 from engine.plan.queues import Candidate, ci_signal, in_stage
 from engine.plan.waves import SPINE
 
-NONE_INSTALLED = "No fleet is installed, so there is nothing to conduct."
 _FAR_DEEPER = 5
 """Passes."""
 

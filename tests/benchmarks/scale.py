@@ -82,7 +82,7 @@ def a_run(scratch, times, watch):
         "land": {},
     }
     fleet = configure(repo, fleets)
-    watch.command("`run --detach`", "run", "--detach", **here)
+    watch.command("`run --detach`", "run", "--detach", **here, stderr=subprocess.DEVNULL)
     with Terminal(os.environ["FLEET_COMMAND"], cwd=repo, size=(200, 50)) as terminal:
         watch.screen("Open the authorization screen", terminal, [], "Contention", "filer")
     watch.command("`authorize`", "authorize", **here)
@@ -98,12 +98,12 @@ def a_run(scratch, times, watch):
     watch.command("`status`", "status", **here)
     with Terminal(os.environ["FLEET_COMMAND"], cwd=repo, size=(200, 50)) as terminal:
         watch.screen("Open the monitor", terminal, [], "filer", "[Gg]ate")
-        watch.screen("Open the gate round", terminal, ["g"], "fleet-many-")
+        watch.screen("Open the gate round", terminal, ["g"], "Your answer")
         repeat_the_run(RUNS * times)
         terminal.press("Escape")
         fleet("gate", "answer", fleet.gate("land")["id"], "--no-items")
-        watch.screen("The last answer → the report screen", terminal, [], "Filings")
-        watch.screen("Open the filings", terminal, ["2"], "never used")
+        watch.screen("The last answer → the report screen", terminal, [], "▸Lanes")
+        watch.screen("Open the filings", terminal, ["2"], "▸Filings")
         watch.screen("Open past runs", terminal, ["P"], "Past runs")
     report = fleet.json("report")
     assert (len(report["filings"]), len(report["merge_order"])) == (FINDINGS * times, BRANCHES * times)

@@ -4,7 +4,7 @@ from engine.conduct.rules import events
 from engine.conduct.rules.effects import Effects, Fail, Freeze, Note, Prepare, ProbeFleet
 from engine.conduct.rules.state import Lane, Phase, Run
 from engine.errors import UserError, nearest
-from engine.plan.remarks import NONE_INSTALLED
+from engine.plan.model import NONE_INSTALLED
 from engine.text import count
 
 

@@ -26,9 +26,9 @@ def add_worktree(root: str, path: str, commit: str, branch: str | None = None) -
 
 def discard_worktree(root: str, path: str) -> None:
     """Remove a worktree that is ours and holds nobody's work, whatever is in it, even if it was half made."""
+    shutil.rmtree(path, ignore_errors=True)  # the slow part, so outside the lock
     with suppress(GitError):  # it may never have been registered
         _worktree(root, "remove", "--force", "--force", "--", path)
-    shutil.rmtree(path, ignore_errors=True)
 
 
 def remove_worktree(root: str, path: str) -> str | None:
