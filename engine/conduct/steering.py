@@ -11,7 +11,7 @@ from engine.conduct.ledger import LOOK_AGAIN_S, Ledger, dump
 from engine.conduct.rules import events
 from engine.conduct.rules.state import Phase
 from engine.conduct.rules.step import step
-from engine.conduct.start import restart_conductor
+from engine.conduct.spawning import restart_conductor
 from engine.crew.inspection import roster
 from engine.crew.registry import get_member
 from engine.errors import BAD_USAGE, UserError, nearest

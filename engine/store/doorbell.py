@@ -26,10 +26,6 @@ class Bell:
             os.link(unheard, path)
         os.unlink(unheard)
 
-    def fileno(self) -> int:
-        """Readable after a ring, for event loops; `wait(0)` resets it."""
-        return self._fd
-
     def wait(self, timeout: float | None) -> bool:
         """Block until a ring, and say whether one came. Rings since the last wait count."""
         if not select.select([self._fd], [], [], timeout)[0]:
@@ -37,11 +33,6 @@ class Bell:
         with suppress(BlockingIOError):
             os.read(self._fd, 1 << 16)
         return True
-
-    def wake(self) -> None:
-        """Ring this bell alone, from any thread."""
-        with suppress(BlockingIOError):
-            os.write(self._fd, b".")
 
     def close(self) -> None:
         for path in self._paths:
