@@ -30,7 +30,8 @@ def _about_lost(lost: list[str], *, halted: bool) -> Choose:
         how = "No new member can start in a halted run. If the merge was yours, cancel and press M."
         choices = []
     else:
-        how, choices = "A new member carries on in the same worktree.", [Choice("r", "resume with new members")]
+        how = "A new member carries on in the same worktree, unless the lane was parked."
+        choices = [Choice("r", "resume with new members")]
     words = f"{who}\n\n{how} Without a new member, a lane ends as it is and keeps its work."
     return Choose("Resume the run", words, *choices, Choice("c", "resume without"))
 

@@ -198,3 +198,15 @@ def test_quitting_says_how_to_come_back(changes, said, monkeypatch):
 def test_a_run_that_an_error_ended_fails_the_command():
     with pytest.raises(UserError, match="No fleet"):
         standing(Repository("/repo", "/repo/.git"), planned(phase="done", error="No fleet is installed."))
+
+
+async def test_without_colour_the_focus_and_the_palettes_choice_still_show(monkeypatch):
+    def underlined():
+        strips = pilot.app.screen._compositor.render_strips()
+        return "".join(text for strip in strips for text, style, _ in strip if style and style.underline)
+
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with staged(planned()) as pilot:
+        await until(pilot, "┏━ Fleets")
+        await pilot.press("ctrl+p")
+        await until(pilot, lambda: "Add a slot" in underlined())

@@ -140,3 +140,10 @@ async def test_a_resize_changes_the_layout_to_that_of_the_new_size():
         await pilot.resize_terminal(20, 6)
         await pilot.press("down", "space", "a")
         await until(pilot, "─ Authorize")
+
+
+async def test_a_question_too_long_for_its_row_is_put_in_brief_and_read_whole_on_enter():
+    async with staged(family()) as pilot:
+        await until(pilot, "CI is red. How should the run go on?")
+        await pilot.press("f", "enter")
+        await until(pilot, "CI is red (test_login, flaky test_sync).")
