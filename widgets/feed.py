@@ -1,6 +1,7 @@
 """What has happened in the run, latest last."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from textual.content import Content
 from textual.strip import Strip
@@ -11,6 +12,7 @@ from widgets import look
 from widgets.lane_list import fleet_name
 
 _LONGEST_NAME = 20
+_ROWS_KEPT = 100
 
 
 def feed_line(line: FeedLine) -> Content:
@@ -28,6 +30,7 @@ class Feed(Widget):
         self.border_title = "Events"
         self.border_subtitle = Content.assemble(("f", look.KEY), " in full")
         self._lines: Sequence[FeedLine] = ()
+        self._drawn = lru_cache(_ROWS_KEPT)(self._draw)
 
     def show(self, lines: Sequence[FeedLine]) -> None:
         if lines[-1:] != self._lines[-1:]:
@@ -36,4 +39,11 @@ class Feed(Widget):
 
     def render_line(self, y: int) -> Strip:
         latest = self._lines[-self.size.height :]
-        return look.strip(self, feed_line(latest[y]) if y < len(latest) else Content(), self.size.width)
+        return self._drawn(latest[y] if y < len(latest) else None, self.size.width)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.cache_clear()
+
+    def _draw(self, line: FeedLine | None, width: int) -> Strip:
+        return look.strip(self, feed_line(line) if line else Content(), width)

@@ -19,12 +19,20 @@ class KeyBar(Widget):
         super().__init__()
         self.auto_links = False
         self._keys_by_cell: list[str] = []
+        self._shown: list[Offer] = []
 
     def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self._refresh_if_changed())
+
+    def _offered(self) -> list[Offer]:
+        return [offer for offer in offers(self.screen) if offer.binding.show]
+
+    def _refresh_if_changed(self) -> None:
+        if self._offered() != self._shown:
+            self.refresh()
 
     def render(self) -> Content:
-        shown = [offer for offer in offers(self.screen) if offer.binding.show]
+        shown = self._shown = self._offered()
         pinned = [_entry(offer) for offer in shown if offer.node is self.app]
         entries = []
         room = self.size.width + len(_GAP) - sum(label.cell_length for _, label in pinned)

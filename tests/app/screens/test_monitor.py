@@ -224,3 +224,16 @@ async def test_a_mirrored_row_takes_its_panes_border_and_background_through_sele
             assert (side.color, text.bgcolor) == (corner.color, corner.bgcolor)
             borders.add(corner.color)
         assert len(borders) == 3
+
+
+async def test_the_events_change_colour_with_the_theme():
+    def grounds():
+        strips = pilot.app.screen._compositor.render_strips()
+        return {style.bgcolor.name for strip in strips for text, style, _ in strip if "gate 1 answered" in text}
+
+    async with staged(at_work()) as pilot:
+        await until(pilot, lambda: grounds() == {pilot.app.current_theme.background})
+        await pilot.press("T")
+        await until(
+            pilot, lambda: not pilot.app.current_theme.dark and grounds() == {pilot.app.current_theme.background}
+        )
