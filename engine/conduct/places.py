@@ -5,6 +5,8 @@ import os
 import re
 from dataclasses import dataclass
 
+PROBING = "probing.lock"
+"""Held in the folder of probes that belong to no run, which tells them from those of a killed command."""
 _LONGEST_SLUG = 40
 
 

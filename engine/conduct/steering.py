@@ -9,7 +9,7 @@ from engine.conduct.guard import refuse_unless_operator
 from engine.conduct.inbox import unhandled
 from engine.conduct.ledger import LOOK_AGAIN_S, Ledger, dump
 from engine.conduct.rules import events
-from engine.conduct.rules.state import Phase
+from engine.conduct.rules.state import Phase, Run
 from engine.conduct.rules.step import step
 from engine.conduct.spawning import restart_conductor
 from engine.crew.inspection import roster
@@ -89,8 +89,8 @@ class Steering:
     def resume(self, merged_by_me: bool = False, replace_lost: bool = False) -> bool:
         """Restart a dead conductor, and say whether there was one."""
         refuse_unless_operator(self._ledger, "resume")
-        if self._ledger.state().phase is Phase.DONE:
-            raise UserError(f"Run {self.run} has ended.", "Start another with `fleet-command run`.")
+        if self._live_state().phase is Phase.HALTED and replace_lost and not merged_by_me:
+            raise UserError("No lane is restarted under a halt.", "Add --merged-by-me, or leave out --replace-lost.")
         if merged_by_me:
             self._say("resume --merged-by-me", events.MergedByMe())
         for fleet in self.lost_lanes() if replace_lost else ():
@@ -127,10 +127,13 @@ class Steering:
 
     def _rehearse(self, event: events.Event) -> None:
         """Try it on a copy of the state, so that a refusal comes at once even with no conductor to give it."""
-        state = self._ledger.state()
-        if state.phase is Phase.DONE:
-            raise UserError(f"Run {self.run} has ended.", "Start another with `fleet-command run`.")
+        state = self._live_state()
         for earlier in unhandled(self._ledger):
             with suppress(UserError):
                 step(state, earlier.event, time.time())
         step(state, event, time.time())
+
+    def _live_state(self) -> Run:
+        if (state := self._ledger.state()).phase is Phase.DONE:
+            raise UserError(f"Run {self.run} has ended.", "Start another with `fleet-command run`.")
+        return state

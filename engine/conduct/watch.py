@@ -83,8 +83,7 @@ class Watch:
         if status.state == "lost":
             return events.Exited(fleet=fleet, member=member, detail="lost its pane")
         if status.state == "dead":
-            code = "" if status.exit_code is None else f" with {status.exit_code}"
-            return events.Exited(fleet=fleet, member=member, detail=f"exited{code}")
+            return events.Exited(fleet=fleet, member=member, detail=f"its program ended: {status.detail}")
         if not (known := self._troubles.get(member)):
             return None
         now = time.monotonic()

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from engine import environment
 from engine.store import doorbell
 from engine.store.home import state_home
 from engine.store.locks import Lock
 from engine.store.migrations import migrate
+from engine.store.space import await_space
 
 FALLBACK_POLL_S = 5.0
 _BUSY_TIMEOUT_S = 60.0
@@ -24,6 +26,8 @@ class Store:
     def __init__(self, home: str | None = None) -> None:
         self.home = home or state_home()
         os.makedirs(self.home, mode=0o700, exist_ok=True)
+        if environment.LANE in os.environ:  # a failed call would end a script, and cost an honest lane its verdict
+            await_space(self.home)
         path = self.path("state.db")
         if not os.path.exists(path):
             os.chmod(self.home, 0o700)

@@ -30,6 +30,7 @@ def test_a_merge_halts_the_run_until_the_operator_says_it_was_theirs(repo):
     assert [violation["commits"] for violation in status["violations"]] == [[git(repo, "rev-parse", "main")]]
     assert (fleet.lane("merges")["verdict"], fleet.lane("later")["state"]) == ("rejected", "pending")
 
+    assert "under a halt" in fleet("resume", "--replace-lost", code=1).stderr
     fleet("resume", "--merged-by-me")
     report = fleet.finish()
 

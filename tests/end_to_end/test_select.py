@@ -1,12 +1,14 @@
 """Probes, the printed plan, and the authorization."""
 
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from engine.store.home import state_home
-from tests.support.program import fleet_command
+from tests.support.program import fleet_command, wait_until
 from tests.support.repos import git, write
 from tests.support.runs import configure, shell_fleet
 
@@ -112,3 +114,22 @@ def test_a_place_that_cannot_be_conducted_gets_one_clear_error(repo, tmp_path, m
 
 def test_json_before_the_command_is_not_taken_for_a_run(repo):
     assert "--json goes after the command" in fleet_command("--json", "status", cwd=repo, code=2).stderr
+
+
+def test_clean_removes_the_probes_of_a_killed_command_but_not_of_a_live_one(repo):
+    fleet = configure(repo, {"a": probe('touch "$HOME/probing"; while sleep 0.1; do echo; done')})
+    with subprocess.Popen([os.environ["FLEET_COMMAND"], "run", "--report-only"], cwd=repo) as planning:
+        wait_until(Path.home().joinpath("probing").exists)
+        assert fleet.json("clean")["removed"] == []
+        planning.kill()
+    assert len(fleet.json("clean")["removed"]) == 1
+    assert len(git(repo, "worktree", "list").splitlines()) == 1
+
+
+def test_neither_a_probe_nor_a_lane_can_steer_by_clearing_its_environment(repo):
+    bare = 'env -i PATH="$PATH" FLEET_COMMAND_HOME="$FLEET_COMMAND_HOME" "$FLEET_COMMAND"'
+    prober = probe(f"cd {repo}; exec {bare} stop")
+    lane = shell_fleet(f"begin; echo Go | fc lane gate --file - --wait 0 || true; exec {bare} stop --now")
+    report = configure(repo, {"prober": prober, "lane": lane}).start().finish(lambda gate: None)
+    assert "is the operator's" in report["excluded"][0]["detail"]
+    assert "lane tried the operator's `stop` and was refused." in report["assumptions"]
