@@ -41,6 +41,7 @@ def exercise(dashboard):
             delays[OUTPUT, load] = dashboard.time_output(SAMPLING_S)
             delays[MOVING, load] = dashboard.time_moving(SAMPLING_S)
             delays[TYPING, load] = dashboard.time_typing(SAMPLING_S)
+        assert math.inf not in dashboard.time_output(0.2), "the first lane is out of sight, so these figures are false"
     return delays, cpu, intake
 
 

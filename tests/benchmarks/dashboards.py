@@ -102,7 +102,7 @@ class Dashboard:
         signs, delays = self.signs_of_selection(), []
         for _, (key, lane) in zip(self._pauses(seconds), itertools.cycle([("j", 1), ("k", 0)])):
             delays += self._delays([self._send(lambda _, key=key: self.press(key), signs[lane])])
-        self.press("k")
+        self.press("k" * (len(delays) % 2))  # never one too many, as mprocs wraps round
         return delays
 
     def cpu(self, seconds):
