@@ -116,9 +116,11 @@ class _Unnamed:
             return _ending_in(self.work, {min(holding, key=lambda tip: len(self._holds[tip]))})
         if self._unfinished:
             return []
-        paths = {place_of(ref)[0] for kind, ref in references_of(self.work, record) if kind is Kind.FILE}
+        references = references_of(self.work, record)
+        paths = {place_of(ref)[0] for kind, ref in references if kind is Kind.FILE}
         tips = {tip for tip in self._holds if not paths.isdisjoint(self.work.changes[tip])}
-        tips = tips or set(self.work.branches.values())
+        if not tips and all(kind not in (Kind.BRANCH, Kind.PR) for kind, _ in references):  # or it means another
+            tips = set(self.work.branches.values())
         return _ending_in(self.work, tips - self.taken) if len(tips) == 1 else []
 
     @cached_property

@@ -14,7 +14,6 @@ from tests.agents.support.crew import Agent, ours, until
 from tests.agents.support.model import Refusal
 from tests.support.program import fleet_command
 from tests.support.repos import git, make_repo, write
-from tests.support.runs import query
 
 pytestmark = pytest.mark.agents
 
@@ -26,8 +25,7 @@ QUOTA = {
 
 
 def until_held(agent, cause):
-    look = "SELECT held FROM members WHERE id = ?"
-    until(lambda: cause in (query(look, agent.member.id)[0][0] or ""), f"the preview to be held, as {cause}")
+    until(lambda: cause in (agent.status().held or ""), f"the preview to be held, as {cause}")
 
 
 def test_a_message_interrupts_nothing_approves_nothing_and_still_arrives(crew, host, repo):
