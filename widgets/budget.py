@@ -61,7 +61,7 @@ class BudgetGauges(Widget):
         ended = sum(lane.ended_at is not None for lane in view.lanes)
         elapsed = max(look.now() - (view.authorized_at or look.now()), 0)
         late = elapsed > budget.wall_clock_s
-        spent = duration(elapsed if elapsed < 60 else elapsed // 60 * 60)
+        spent = look.running_time(elapsed)
         stacked = self.size.height >= 3
         width = max(3, min(self.size.width - 26 if stacked else (self.size.width - 64) // 2, _LONGEST_BAR))
         gauges = [

@@ -6,12 +6,10 @@ from textual.content import Content
 
 from engine.conduct.rules.state import LaneState
 from engine.conduct.view import LaneView
-from engine.text import duration
 from widgets import look
 from widgets.key_order import in_order
 from widgets.table import Column, Table
 
-_MINUTE = 60
 _NARROWEST_NAME, _WIDEST_NAME = 12, 28
 _AROUND_NAME = 4
 _NARROWEST_STATUS = 8
@@ -37,11 +35,10 @@ def _items(lane: LaneView) -> str:
 
 
 def lane_time(lane: LaneView) -> str:
-    """Whole minutes after the first, so that a quiet screen is seldom redrawn."""
     if lane.started_at is None:
         return ""
     seconds = max(0.0, (lane.ended_at or look.now()) - lane.started_at)
-    return duration(seconds if seconds < _MINUTE else seconds - seconds % _MINUTE)
+    return look.running_time(seconds)
 
 
 def fleet_name(fleet: str, style: str, width: int) -> Content:

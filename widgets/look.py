@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.visual import Visual
 from textual.widget import Widget
 
-from engine.text import one_line, visible
+from engine.text import duration, one_line, visible
 
 if TYPE_CHECKING:
     from engine.conduct.view import LaneView
@@ -117,6 +117,12 @@ def strip(widget: Widget, content: Content, width: int) -> Strip:
 def now() -> float:
     """The console's one clock."""
     return time.time()
+
+
+def running_time(seconds: float) -> str:
+    """In steps of 5 s, then of a minute: each change is a repaint, and an idle console should cost nothing."""
+    step = 5 if seconds < 60 else 60
+    return duration(seconds // step * step)
 
 
 def clock(at: float, *, date: bool = False) -> str:

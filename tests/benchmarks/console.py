@@ -88,7 +88,7 @@ def beside_mprocs(scratch):
 def a_large_run(scratch):
     os.environ["COLORTERM"] = "truecolor"
     with Console.over(scratch, 64) as console:
-        yield idle(console, "in their first minute, while clocks show seconds")
+        yield idle(console, "in their first minute")
         process, sizes = console.processes()["console"][0], {}
         with console.flooding(range(4), 0, LONGEST_GB_S, GB // 4) as floods:
             while any(flood.poll() is None for flood in floods):
