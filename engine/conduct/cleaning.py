@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from engine.conduct.places import PROBING, Places
+from engine.conduct.places import PROBES, PROBING, Places
 from engine.hosts.git.repository import Repository
 from engine.hosts.git.worktrees import discard_worktree, list_worktrees, remove_worktree
 from engine.store.database import Store
@@ -19,20 +19,31 @@ def clean(store: Store, repository: Repository) -> list[Cleaned]:
     """Branches, logs and reports stay."""
     runs = store.db.execute("SELECT id, token FROM runs WHERE repo = ? AND phase = 'done'", (repository.common_dir,))
     ended = {Places(store.home, run, token).folder for run, token in runs}
-    all_runs = store.path("runs")
+    cleaned = []
+    for path in sorted(list_worktrees(repository.root), reverse=True):  # one nested in another goes first
+        name, _, within = path.removeprefix(store.path("runs", "")).partition(os.sep)
+        folder = store.path("runs", name)
+        if name and (folder in ended or _is_a_killed_commands(folder)):
+            cleaned.append(Cleaned(path, _remove(repository.root, path, within.startswith(PROBES + os.sep))))
+    return cleaned
 
-    def run_folder(path: str) -> str:
-        return os.path.join(all_runs, path.removeprefix(all_runs + os.sep).split(os.sep)[0])
 
-    def is_left_by_a_probe(path: str) -> bool:
-        lock = Lock(os.path.join(run_folder(path), PROBING))
-        return os.path.exists(lock.path) and not lock.held()
+def discard_probes(root: str, places: Places) -> None:
+    """Those that a killed conductor left."""
+    for path in list_worktrees(root):
+        if path.startswith(places.probes + os.sep):
+            discard_worktree(root, path)
 
-    worktrees = list_worktrees(repository.root)
-    for path in (left := list(filter(is_left_by_a_probe, worktrees))):
-        discard_worktree(repository.root, path)
-    ours = [path for path in worktrees if run_folder(path) in ended]
-    return [Cleaned(path, None) for path in left] + [
-        Cleaned(path, "you are in it" if path == repository.root else remove_worktree(repository.root, path))
-        for path in sorted(ours, reverse=True)  # one nested in another goes first
-    ]
+
+def _is_a_killed_commands(folder: str) -> bool:
+    lock = Lock(os.path.join(folder, PROBING))
+    return os.path.exists(lock.path) and not lock.held()
+
+
+def _remove(root: str, path: str, is_a_probes: bool) -> str | None:
+    if path == root:
+        return "you are in it"
+    if not is_a_probes:
+        return remove_worktree(root, path)
+    discard_worktree(root, path)
+    return None

@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 
+PROBES = "probes"
 PROBING = "probing.lock"
 """Held in the folder of probes that belong to no run, which tells them from those of a killed command."""
 _LONGEST_SLUG = 40
@@ -43,6 +44,11 @@ class Places:
     @property
     def folder(self) -> str:
         return os.path.join(self.home, "runs", f"{self.run or 'plan'}-{self.token}")
+
+    @property
+    def probes(self) -> str:
+        """Holds throwaway worktrees only."""
+        return self.file(PROBES)
 
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from engine import environment
 from engine.conduct.commands import command_of, why_missing
-from engine.conduct.places import Places
+from engine.conduct.places import Places, new_token
 from engine.conduct.view import Setup
 from engine.config.documents import parse_json
 from engine.config.model import Fleet
@@ -51,7 +51,7 @@ class Prober:
         self._agents = threading.Semaphore(slots)
 
     def probe(self, context: Assignment, folder: str, cancel: threading.Event) -> Probe:
-        """What is known of `context.config`'s queue. A failure is a result. Whatever is at `folder` is thrown away."""
+        """What is known of `context.config`'s queue. A failure is a result. `folder` is new, and goes again."""
         fleet = context.config
         if why := why_missing(fleet, context.root):
             return Probe(status=ProbeStatus.MISSING, detail=why)
@@ -91,7 +91,7 @@ def probe_all(setup: Setup, contexts: dict[str, Assignment], places: Places) -> 
     with ThreadPoolExecutor(max(1, len(contexts))) as pool:
         try:
             probes = {
-                fleet: pool.submit(prober.probe, context, places.lane(fleet).folder, cancel)
+                fleet: pool.submit(prober.probe, context, os.path.join(places.probes, new_token()), cancel)
                 for fleet, context in contexts.items()
             }
             return {fleet: future.result() for fleet, future in probes.items()}
@@ -103,8 +103,6 @@ def probe_all(setup: Setup, contexts: dict[str, Assignment], places: Places) -> 
 
 def _run_in_throwaway_worktree(context: Assignment, folder: str, cancel: threading.Event) -> Finished:
     worktree, workspace = os.path.join(folder, "worktree"), os.path.join(folder, "workspace")
-    if os.path.exists(worktree):  # a killed conductor's
-        discard_worktree(context.root, worktree)
     os.makedirs(workspace, exist_ok=True)
     try:
         with open(described := os.path.join(folder, "assignment.json"), "w", encoding="utf-8") as file:

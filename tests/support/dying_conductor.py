@@ -1,10 +1,11 @@
 """The executable, but its conductor is killed the first time that it reaches each step.
 
-The steps are: before and after each kind of job, halfway through a launch, and before and after the commit of each kind
-of effect. Those already died at are the files in `$FLEET_COMMAND_HOME/deaths`.
+The steps are: before and after each kind of job, halfway through a probe and a launch, and before and after the commit
+of each kind of effect. Those already died at are the files in `$FLEET_COMMAND_HOME/deaths`.
 """
 
 import os
+import shutil
 import signal
 import sys
 from contextlib import suppress
@@ -29,13 +30,23 @@ def around(function, name):
     return mortal
 
 
+def half_discarded(discard):
+    def mortal(root, path):
+        shutil.rmtree(path, ignore_errors=True)
+        die_once("within-discard")
+        discard(root, path)
+
+    return mortal
+
+
 def make_mortal():
-    from engine.conduct import loop, workers
+    from engine.conduct import loop, probing, workers
     from engine.conduct.jobs import launching
 
     for job, (do, on_failure) in workers.JOBS.items():
         workers.JOBS[job] = (around(do, job.__name__), on_failure)
     launching.prepare_worktree = around(launching.prepare_worktree, "worktree")
+    probing.discard_worktree = around(half_discarded(probing.discard_worktree), "discard")
     write, turn, written = loop.write, loop.Conductor._turn, []
 
     def mortal_write(effect, ledger):

@@ -4,6 +4,7 @@ import json
 import time
 from itertools import pairwise
 
+from engine.conduct.cleaning import discard_probes
 from engine.conduct.jobs.desk import Desk
 from engine.conduct.jobs.evidence import evidence_of, started_lanes, unanswered_questions
 from engine.conduct.ledger import dump
@@ -21,6 +22,7 @@ from engine.verify.model import Audit, LaneResult, Verdict
 def write_report(desk: Desk, _: effects.WriteReport) -> events.Reported:
     state = desk.state()
     close_private_crew(desk.store, desk.director)
+    discard_probes(desk.setup.root, desk.places)
     for lane in started_lanes(state):
         places = desk.places.lane(lane.fleet)
         drop_unused_branch(desk.setup.root, places.worktree, places.branch, desk.setup.base)

@@ -5,6 +5,7 @@ import os
 from engine.conduct.jobs.assigning import assignment
 from engine.conduct.jobs.desk import Desk
 from engine.conduct.ledger import dump
+from engine.conduct.places import new_token
 from engine.conduct.rules import effects, events
 from engine.plan.model import Exclusion, Probe, ProbeStatus, Reason
 
@@ -28,5 +29,5 @@ def reprobe(desk: Desk, job: effects.Reprobe) -> events.Reprobed:
 
 
 def _probe(desk: Desk, fleet: str, stage: str) -> Probe:
-    folder = os.path.join(desk.places.folder, "probes", os.path.basename(desk.places.lane(fleet).folder))
+    folder = os.path.join(desk.places.probes, new_token())  # a killed conductor's attempt may still be running
     return desk.shared.prober.probe(assignment(desk, fleet), folder, desk.shared.cancel(stage, fleet))
