@@ -6,6 +6,7 @@ from typing import NamedTuple
 from engine.conduct.places import PROBES, PROBING, Places
 from engine.hosts.git.repository import Repository
 from engine.hosts.git.worktrees import discard_worktree, list_worktrees, remove_worktree
+from engine.lane.worktrees import THROWAWAY
 from engine.store.database import Store
 from engine.store.locks import Lock
 
@@ -24,7 +25,8 @@ def clean(store: Store, repository: Repository) -> list[Cleaned]:
         name, _, within = path.removeprefix(store.path("runs", "")).partition(os.sep)
         folder = store.path("runs", name)
         if name and (folder in ended or _is_a_killed_commands(folder)):
-            cleaned.append(Cleaned(path, _remove(repository.root, path, within.startswith(PROBES + os.sep))))
+            throwaway = within.startswith(PROBES + os.sep) or os.path.basename(path).startswith(THROWAWAY)
+            cleaned.append(Cleaned(path, _remove(repository.root, path, throwaway)))
     return cleaned
 
 
@@ -40,10 +42,10 @@ def _is_a_killed_commands(folder: str) -> bool:
     return os.path.exists(lock.path) and not lock.held()
 
 
-def _remove(root: str, path: str, is_a_probes: bool) -> str | None:
+def _remove(root: str, path: str, throwaway: bool) -> str | None:
     if path == root:
         return "you are in it"
-    if not is_a_probes:
+    if not throwaway:
         return remove_worktree(root, path)
     discard_worktree(root, path)
     return None

@@ -13,7 +13,7 @@ from engine.environment import redact
 from engine.hosts.git.worktrees import discard_worktree
 from engine.hosts.process import Finished, argv_of, run_captured
 from engine.lane.documents import Assignment
-from engine.lane.worktrees import prepare_worktree
+from engine.lane.worktrees import THROWAWAY, prepare_worktree
 
 CHECK_TIMEOUT_S = 3600
 
@@ -54,7 +54,7 @@ def check_commit(assignment: Assignment, commit: str) -> Finished | None:
 @contextmanager
 def scratch_worktree(assignment: Assignment, commit: str) -> Iterator[str]:
     """A detached worktree at `commit`, set up, and discarded afterwards with all that is in it."""
-    path = os.path.join(assignment.workspace, f"scratch-{uuid.uuid4().hex[:8]}")
+    path = os.path.join(assignment.workspace, f"{THROWAWAY}{uuid.uuid4().hex[:8]}")
     try:
         prepare_worktree(assignment.root, path, commit, assignment.repo)
         yield path

@@ -11,6 +11,9 @@ from engine.hosts.git.ref_trace import UNTRACED
 from engine.hosts.git.worktrees import add_worktree, bring_hooks
 from engine.hosts.process import argv_of, run_captured
 
+THROWAWAY = "fleet-command-throwaway-"
+"""Starts the name of a worktree that holds nobody's work, so `clean` may discard it even if it is half removed."""
+
 
 def prepare_worktree(
     root: str,

@@ -1,7 +1,10 @@
 """The bundled `checks` and `land` fleets in a real run."""
 
+from pathlib import Path
+
 import psutil
 
+from engine.lane.worktrees import THROWAWAY
 from tests.support.program import wait_until
 from tests.support.repos import commit, git, write
 from tests.support.runs import configure, row, shell_fleet, verdicts
@@ -95,5 +98,8 @@ def test_stopping_during_the_check_lands_nothing_and_leaves_nothing_running(repo
     report = operator.finish()
     wait_until(lambda: not check.is_running(), "the check to end")
     assert git(repo, "rev-parse", "main") == report["base"] and [it["ref"] for it in report["merge_order"]] == ["a"]
+    half_removed = Path(operator.lane("land")["workspace"], f"{THROWAWAY}0")
+    git(repo, "worktree", "add", "-q", "--detach", half_removed)
+    (half_removed / "README.md").unlink()
     operator("clean")
     assert len(git(repo, "worktree", "list").splitlines()) == 1
